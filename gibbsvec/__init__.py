@@ -1,0 +1,5 @@
+"""Word vectors from a grand-canonical ensemble, their evaluation, and ceilings on meaning."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from . import analysis as analysis
+from . import corpus as corpus
+from . import embed as embed
+from . import evaluate as evaluate
+from .embed.embedding import Embedding as Embedding
+from .embed.loading import load as load
+from .embed.training import train as train
+from .runtime.errors import InputError as InputError
+from .runtime.progress import show_progress as show_progress

@@ -1,0 +1,3 @@
+from gibbsvec.cli.main import main
+
+main()

@@ -1,0 +1,62 @@
+"""The `gibbsvec` program: finds the commands, and turns errors into one line."""
+
+import logging
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from gibbsvec.runtime.errors import InputError, MissingExtraError
+from gibbsvec.runtime.progress import show_progress
+
+COMMANDS = (
+    *("train", "encode", "similar", "analogy", "plot", "export", "stability", "drift"),
+    *("evaluate", "ceiling", "compare", "reproduce", "demo"),
+)
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name in COMMANDS:
+    if find_spec(f"gibbsvec.cli.{name}"):
+        app.command(name)(getattr(import_module(f"gibbsvec.cli.{name}"), name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gibbsvec {version('gibbsvec')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_command(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show only warnings.")] = False,
+) -> None:
+    """Train word vectors, score them, and ask how much meaning a representation can hold."""
+    logger = logging.getLogger("gibbsvec")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    if not quiet:
+        context.with_resource(show_progress())
+
+
+def main() -> None:
+    # Exiting by exception lets drafts and scratch folders be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app()
+    except (InputError, MissingExtraError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,1 @@
+"""What every part needs to run: errors, progress, settings, kernels, executors, outputs."""

@@ -1,0 +1,95 @@
+"""Files and folders that appear whole or not at all."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gibbsvec.runtime.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+_MANIFEST = "gibbsvec-folder.json"
+
+
+@contextmanager
+def writing_file(path: StrPath) -> Iterator[Path]:
+    """Yield a draft path with the same name, and move it to `path` if the block succeeds."""
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder; name a file to write")
+    with _draft_folder(target) as draft:
+        yield draft / target.name
+        _flush(draft / target.name)
+        (draft / target.name).replace(target)
+
+
+@contextmanager
+def writing_folder(path: StrPath, kind: str) -> Iterator[Path]:
+    """Yield an empty draft folder, and put it at `path` if the block succeeds.
+
+    Only an empty folder or an earlier output of the same `kind` is replaced, which is checked on
+    entry, before any long work. Files that the user added to that output are kept.
+    """
+    target = Path(path).resolve()
+    _replaceable_files(target, kind)
+    with _draft_folder(target) as draft:
+        yield draft
+        written = sorted(entry.name for entry in draft.iterdir())
+        manifest = json.dumps({"kind": kind, "files": written})
+        (draft / _MANIFEST).write_text(manifest, encoding="utf-8")
+        for file in draft.rglob("*"):
+            if file.is_file():
+                _flush(file)
+        _swap(draft, target, _replaceable_files(target, kind))
+
+
+@contextmanager
+def _draft_folder(target: Path) -> Iterator[Path]:
+    # Beside the target, since a rename is atomic only within one file system.
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.draft")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _replaceable_files(target: Path, kind: str) -> set[str]:
+    if not target.exists() or (target.is_dir() and not any(target.iterdir())):
+        return set()
+    try:
+        manifest = json.loads((target / _MANIFEST).read_text(encoding="utf-8"))
+        if manifest["kind"] == kind:
+            return {_MANIFEST, *manifest["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    raise InputError(f"{target} exists and is not a gibbsvec {kind}; choose another output")
+
+
+def _swap(draft: Path, target: Path, ours: set[str]) -> None:
+    if not target.exists():
+        draft.rename(target)
+        return
+    theirs = [entry.name for entry in target.iterdir() if entry.name not in ours]
+    if clashes := [name for name in theirs if (draft / name).exists()]:
+        raise InputError(f"{target / clashes[0]} was not written by gibbsvec; move it first")
+    previous = draft.with_suffix(".previous")
+    try:
+        target.rename(previous)
+        draft.rename(target)
+    except BaseException:
+        if not target.exists():
+            previous.rename(target)
+        raise
+    for name in theirs:
+        (previous / name).rename(target / name)
+    shutil.rmtree(previous, ignore_errors=True)
+
+
+def _flush(file: Path) -> None:
+    with file.open("rb+") as handle:
+        os.fsync(handle.fileno())

@@ -1,0 +1,40 @@
+"""Settings are frozen dataclasses. Keyword arguments and command-line options derive from them."""
+
+from collections.abc import Mapping
+from dataclasses import field, fields
+from typing import Any
+
+from gibbsvec.runtime.errors import InputError
+
+
+def setting(default: Any, help: str, *, typed_as: Any = None) -> Any:
+    """Declare a dataclass field that is also an option.
+
+    `typed_as` is its type on the command line, where Python accepts more than can be typed.
+    """
+    return field(default=default, metadata={"help": help, "typed_as": typed_as})
+
+
+def split_options(options: Mapping[str, Any], *classes: Any) -> tuple[Any, ...]:
+    """Build one instance of each settings class from the keyword arguments that it declares."""
+    names = [[declared.name for declared in fields(settings)] for settings in classes]
+    known = {name for group in names for name in group}
+    if unknown := sorted(set(options) - known):
+        raise TypeError(f"unknown option {unknown[0]!r}; choose from {', '.join(sorted(known))}")
+    return tuple(
+        settings(**{name: options[name] for name in group if name in options})
+        for settings, group in zip(classes, names, strict=True)
+    )
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of a setting."""
+    return "--" + name.replace("_", "-")
+
+
+def check_range(settings: object, name: str, lowest: float, highest: float = float("inf")) -> None:
+    """Refuse a numeric setting outside its range, NaN included."""
+    value = getattr(settings, name)
+    if not lowest <= value <= highest:
+        limits = f"at least {lowest}" if highest == float("inf") else f"{lowest} to {highest}"
+        raise InputError(f"{flag(name)} must be {limits}, not {value}")
