@@ -1,0 +1,93 @@
+"""A model on disk: arrays that can be memory-mapped, and versioned JSON."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.embed.embedding import Embedding
+from gibbsvec.embed.spelling import Letters
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.outputs import StrPath, writing_folder
+
+FORMAT_VERSION = 1
+KIND = "model"
+
+
+def save_model(embedding: Embedding, folder: StrPath) -> None:
+    """Write `embedding` to `folder`, replacing an earlier model only once this one is whole."""
+    arrays = {"vectors": embedding.vectors}
+    if embedding.counts is not None:
+        arrays["counts"] = embedding.counts
+    if embedding.letters:
+        arrays["ngrams"] = embedding.letters.ngrams
+        arrays["ngram_vectors"] = embedding.letters.vectors
+    description = {
+        "format_version": FORMAT_VERSION,
+        "arrays": list(arrays),
+        "text": embedding.text and asdict(embedding.text),
+        "settings": embedding.settings,
+    }
+    with writing_folder(folder, KIND) as draft:
+        (draft / "model.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
+        words = json.dumps(embedding.words, ensure_ascii=False, indent=0)
+        (draft / "words.json").write_text(words, encoding="utf-8")
+        for name, array in arrays.items():
+            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+
+
+def load_model(folder: StrPath) -> Embedding:
+    """Open a model folder. Its arrays are mapped, not read."""
+    folder = Path(folder)
+    if not (folder / "model.json").is_file():
+        raise InputError(f"{folder} is not a gibbsvec model: it has no model.json")
+    try:
+        description = _read_json(folder / "model.json")
+        if (version := description["format_version"]) == FORMAT_VERSION:
+            return _read_model(folder, description)
+    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"the model in {folder} is damaged: {error}") from error
+    raise InputError(f"{folder} has model format {version}, which needs a newer gibbsvec")
+
+
+def _read_model(folder: Path, description: dict[str, Any]) -> Embedding:
+    words = _read_json(folder / "words.json")
+    if not isinstance(words, list) or set(map(type, words)) != {str}:
+        raise ValueError("words.json is not a list of words")
+    vectors = _map_array(folder / "vectors.npy", np.float32, (len(words), None))
+    counts = letters = None
+    if "counts" in description["arrays"]:
+        counts = _map_array(folder / "counts.npy", np.int64, (len(words),))
+    if "ngrams" in description["arrays"]:
+        ngrams = _map_array(folder / "ngrams.npy", np.uint64, (None,))
+        shape = (len(ngrams), vectors.shape[1])
+        letters = Letters(ngrams, _map_array(folder / "ngram_vectors.npy", np.float16, shape))
+    text = description["text"] and TextSettings(**description["text"])
+    return Embedding(words, vectors, counts, text, letters, description["settings"])
+
+
+def _read_json(file: Path) -> Any:
+    try:
+        return json.loads(file.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise ValueError(f"{file.name}: {error}") from error
+
+
+def _map_array(file: Path, dtype: type, shape: tuple[int | None, ...]) -> np.ndarray:
+    """`shape` gives None for a side that may have any positive length."""
+    try:
+        array = np.asarray(np.lib.format.open_memmap(file, mode="r"))
+    except ValueError as error:
+        raise ValueError(f"{file.name}: {error}") from error
+    expected = tuple(wanted or side for wanted, side in zip(shape, array.shape, strict=False))
+    if (
+        array.dtype != dtype
+        or array.ndim != len(shape)
+        or array.shape != expected
+        or not array.size
+    ):
+        raise ValueError(f"{file.name} holds {array.dtype} {array.shape}, which does not fit")
+    return array
