@@ -1,0 +1,64 @@
+"""Vectors from wherever they are, and out to other tools' files."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from gibbsvec.embed.embedding import Embedding
+from gibbsvec.embed.model_folder import load_model
+from gibbsvec.embed.vector_files.entries import from_arrays
+from gibbsvec.embed.vector_files.formats import (
+    choose_writer,
+    format_suffix,
+    open_bytes,
+    read_vectors,
+)
+from gibbsvec.embed.vector_files.keyed import from_gensim
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.outputs import StrPath, writing_file
+
+Vectors = Any
+"""A path, an `Embedding`, gensim's `KeyedVectors` or a model with them, or (words, array)."""
+
+_ENDS_A_WORD = re.compile(r"[ \t\n\r\v\f]|\A\Z")
+
+
+def load(source: Vectors) -> Embedding:
+    """Load a model folder or a vector file, or wrap vectors that are in memory.
+
+    Files may be word2vec text or binary, GloVe, fastText, gensim or Parquet, compressed or not.
+    """
+    if isinstance(source, Embedding):
+        return source
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if not path.exists():
+            raise InputError(f"{path} does not exist; name a model folder or a vector file")
+        return load_model(path) if path.is_dir() else read_vectors(path)
+    if isinstance(source, tuple) and len(source) == 2:
+        return from_arrays("(words, array)", *source)
+    if hasattr(getattr(source, "wv", source), "index_to_key"):
+        return from_gensim(type(source).__name__, source)
+    raise InputError(
+        f"cannot take vectors from a {type(source).__name__}; give a path, an Embedding, "
+        "KeyedVectors or (words, array)"
+    )
+
+
+def export(vectors: Vectors, path: StrPath) -> None:
+    """Write vectors in the format that the extension names: .bin, .vec, .kv or .parquet.
+
+    The first three may be followed by .gz, .bz2, .xz or .zst.
+    """
+    path = Path(path)
+    write = choose_writer(path)
+    embedding = load(vectors)
+    if format_suffix(path) not in (".kv", ".parquet"):
+        for word in filter(_ENDS_A_WORD.search, embedding.words):
+            raise InputError(
+                f"word2vec's formats cannot hold the word {word!r}, since they end a word at a "
+                "space; export to .parquet or .kv"
+            )
+    with writing_file(path) as draft, open_bytes(draft, "wb") as stream:
+        write(embedding, stream)
