@@ -1,0 +1,12 @@
+from .answers import write_answers as write_answers
+from .benchmarks import Analogies as Analogies
+from .benchmarks import Relation as Relation
+from .benchmarks import Similarities as Similarities
+from .catalog import load_benchmark as load_benchmark
+from .evaluation import evaluate as evaluate
+from .results import Estimate as Estimate
+from .results import Result as Result
+from .results import Score as Score
+from .settings import BENCHMARKS as BENCHMARKS
+from .settings import METHODS as METHODS
+from .settings import EvaluationSettings as EvaluationSettings

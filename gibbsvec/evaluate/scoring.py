@@ -1,0 +1,97 @@
+"""From solved questions and cosines to scores with intervals."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gibbsvec.evaluate.benchmarks import Analogies, Similarities
+from gibbsvec.evaluate.lexicon import Lexicon
+from gibbsvec.evaluate.resampling import count_questions, draw_counts, spearman
+from gibbsvec.evaluate.results import Result, Score
+from gibbsvec.evaluate.settings import EvaluationSettings
+from gibbsvec.evaluate.solving import Solved
+
+
+def score_analogies(
+    benchmark: Analogies, solved: Solved, settings: EvaluationSettings, /, **labels: Any
+) -> Result:
+    """Accuracy in all, by group and by relation. Each relation's pairs are resampled apart."""
+    random = np.random.default_rng(settings.seed)
+    tallies: dict[str, np.ndarray] = {}
+    groups: dict[str, np.ndarray] = {}
+    first_pair = 0
+    for relation in benchmark.relations:
+        size = len(relation.pairs)
+        asked = np.flatnonzero(
+            (solved.queries >= first_pair) & (solved.queries < first_pair + size)
+        )
+        answerable = asked[solved.answerable[asked]]
+        kinds = asked[solved.ranks[asked] == 1], answerable if settings.gensim_rules else asked
+        chosen = [(solved.examples[k] - first_pair, solved.queries[k] - first_pair) for k in kinds]
+        resampled = np.hstack(
+            [
+                [count_questions(counts, *questions) for questions in chosen]
+                for counts in draw_counts(size, settings.resamples, random)
+            ]
+        )
+        sizes = np.broadcast_to([[len(answerable)], [len(asked)]], resampled.shape)
+        tallies[relation.name] = tally = np.vstack([resampled, sizes])
+        if relation.group:
+            groups[relation.group] = groups.get(relation.group, 0) + tally
+        first_pair += size
+    return Result.of(
+        **_accuracy(np.sum(list(tallies.values()), axis=0)),
+        groups={name: Score.of(**_accuracy(tally)) for name, tally in groups.items()},
+        relations={name: Score.of(**_accuracy(tally)) for name, tally in tallies.items()},
+        **labels,
+    )
+
+
+def _accuracy(tally: np.ndarray) -> dict[str, Any]:
+    """`tally` has rows of correct, scored, answerable and all questions, and a column a resample."""
+    correct, _, answerable, questions = tally[:, 0].tolist()
+    with np.errstate(invalid="ignore"):
+        samples = tally[0] / tally[1]
+    return {
+        "samples": samples,
+        "coverage": answerable / questions,
+        "answerable_score": correct / answerable if answerable else math.nan,
+        "questions": questions,
+        "answerable": answerable,
+        "correct": correct,
+    }
+
+
+def pair_cosines(benchmark: Similarities, lexicon: Lexicon) -> np.ndarray:
+    """The cosine of each pair, or NaN if a word is unknown."""
+    first, second = lexicon.ids_of(benchmark.words()).reshape(-1, 2).T
+    cosines = np.empty(len(first))
+    for start in range(0, len(first), 4096):
+        span = slice(start, start + 4096)
+        units = lexicon.units[first[span]], lexicon.units[second[span]]
+        cosines[span] = np.einsum("ij,ij->i", *units, dtype=np.float64)
+    cosines[cosines > 1 - 1e-6] = 1  # words paired with themselves tie, whatever the rounding
+    return np.where(lexicon.known[first] & lexicon.known[second], cosines, np.nan)
+
+
+def score_similarities(
+    benchmark: Similarities, cosines: np.ndarray, settings: EvaluationSettings, /, **labels: Any
+) -> Result:
+    """Spearman's ρ between ratings and cosines. A pair with an unknown word has cosine 0."""
+    ratings = np.array([rating for _, _, rating in benchmark.pairs], np.float64)
+    known = np.isfinite(cosines)
+    cosines = np.nan_to_num(cosines)
+    scored = known if settings.gensim_rules else np.ones_like(known)
+    resamples = draw_counts(len(known), settings.resamples, np.random.default_rng(settings.seed))
+    samples = [spearman(ratings, cosines, counts * scored[:, None]) for counts in resamples]
+    varied = len(set(ratings[scored])) > 1 and len(set(cosines[scored])) > 1
+    return Result.of(
+        np.concatenate(samples),
+        coverage=float(known.mean()),
+        answerable_score=float(spearman(ratings, cosines, known[:, None].astype(np.int32))[0]),
+        questions=len(known),
+        answerable=int(known.sum()),
+        pearson=float(np.corrcoef(ratings[scored], cosines[scored])[0, 1]) if varied else math.nan,
+        **labels,
+    )

@@ -1,0 +1,86 @@
+"""Files of two words and a rating, with or without a title, a header or further columns."""
+
+import logging
+import re
+from itertools import zip_longest
+
+from gibbsvec.evaluate.benchmarks import Similarities
+from gibbsvec.evaluate.rows import Row
+from gibbsvec.runtime.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_RATING_NAME = re.compile(r"score|sim|rating|related|mean|human|gold", re.IGNORECASE)
+_WORD_NAME = re.compile(r"(?:word|w|term)[ _]?[12ab]", re.IGNORECASE)
+
+
+def is_rated(row: Row) -> bool:
+    """Whether a row has a number beside two other fields."""
+    return len(row.fields) >= 3 and any(map(_NUMBER.fullmatch, row.fields))
+
+
+def read_similarities(source: object, name: str, rows: list[Row]) -> Similarities:
+    """Find the columns from the header where there is one, and from their contents otherwise."""
+    numeric = _numeric_columns(rows)
+    start = next((at for at, row in enumerate(rows) if _is_data(row, numeric)), 0)
+    header = rows[start - 1].fields if start else []
+    if start:
+        logger.info("%s: reading pairs from line %d on", source, rows[start].line)
+    rows = rows[start:]
+    columns = _choose_columns(source, header, numeric)
+    cells = []
+    for line, fields in rows:
+        first, second, rating = (fields[at] if at < len(fields) else "" for at in columns)
+        if not (first and second and _NUMBER.fullmatch(rating)):
+            raise InputError(
+                f"{source}, line {line}: expected two words and a rating, but found "
+                f"{' '.join(fields)[:80]!r}"
+            )
+        cells.append((first, second, rating))
+    _check_commas(source, rows, [rating for _, _, rating in cells])
+    if all(re.search(r".-[nvj]\Z", word) for cell in cells for word in cell[:2]):
+        cells = [(a[:-2], b[:-2], rating) for a, b, rating in cells]  # MEN's lemma form: "sun-n"
+    decimal = str.maketrans(",−", ".-")
+    return Similarities(name, [(a, b, float(text.translate(decimal))) for a, b, text in cells])
+
+
+def _numeric_columns(rows: list[Row]) -> list[bool]:
+    """For each column, whether most of the cells that it has in rated rows are numbers."""
+    columns = zip_longest(*(row.fields for row in rows if is_rated(row)), fillvalue="")
+    filled = [list(filter(None, column)) for column in columns]
+    return [2 * sum(1 for c in cells if _NUMBER.fullmatch(c)) >= len(cells) for cells in filled]
+
+
+def _is_data(row: Row, numeric: list[bool]) -> bool:
+    """Whether a row has a number where the first of the numeric columns is. A header has none."""
+    column = numeric.index(True) if True in numeric else 0
+    return len(row.fields) > max(column, 2) and bool(_NUMBER.fullmatch(row.fields[column]))
+
+
+def _choose_columns(source: object, header: list[str], numeric: list[bool]) -> list[int]:
+    words = [at for at, title in enumerate(header) if _WORD_NAME.fullmatch(title)]
+    if len(words) != 2:
+        words = [at for at, is_number in enumerate(numeric) if not is_number][:2]
+    numbers = [at for at, is_number in enumerate(numeric) if is_number and at not in words]
+    if len(words) < 2 or not numbers:
+        raise InputError(f"{source} needs two columns of words and a column of ratings")
+    named = [at for at in numbers if at < len(header) and _RATING_NAME.search(header[at])]
+    after_words = [at for at in numbers if at > words[1]] or numbers
+    if not named and len(header) == len(numeric) and len(after_words) > 1:
+        raise InputError(f"{source} has several columns of numbers; name the ratings 'score'")
+    return [*words, (named or after_words)[0]]
+
+
+def _check_commas(source: object, rows: list[Row], ratings: list[str]) -> None:
+    """Refuse ratings whose commas could mark thousands."""
+    with_commas = [
+        (row, rating) for row, rating in zip(rows, ratings, strict=True) if "," in rating
+    ]
+    if with_commas and all(_THOUSANDS.fullmatch(rating) for _, rating in with_commas):
+        row, rating = with_commas[0]
+        raise InputError(
+            f"{source}, line {row.line}: the comma in {rating} could mark decimals or thousands; "
+            "write ratings with a decimal point"
+        )
