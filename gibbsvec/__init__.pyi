@@ -3,6 +3,7 @@ from . import corpus as corpus
 from . import embed as embed
 from . import evaluate as evaluate
 from .embed.embedding import Embedding as Embedding
+from .embed.ensemble.ensemble import Ensemble as Ensemble
 from .embed.loading import export as export
 from .embed.loading import load as load
 from .embed.training import train as train

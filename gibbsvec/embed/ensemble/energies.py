@@ -1,0 +1,134 @@
+"""An energy for each microstate."""
+
+from typing import Any
+
+import numpy as np
+
+from gibbsvec.corpus.shard import Break, Corpus, Shard
+from gibbsvec.embed.ensemble.hashing import KeyCounts, look_up, merge_counts, scramble, word_hashes
+from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
+from gibbsvec.embed.ensemble.potentials import Species
+from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.executor import Ref
+
+
+def microstate_energies(species: Species, uncut: Corpus, settings: EnsembleSettings) -> list[Ref]:
+    """Each microstate's energy. `uncut` has the same tokens, in the sentences that were written.
+
+    An energy of +∞ makes a microstate absent.
+    """
+    microstates, name = species.microstates, settings.energy_name
+    executor = microstates.executor
+    if name == "constant":
+        return executor.keep("Reading energies", np.zeros, [(size,) for size in microstates.sizes])
+    if name == "length":
+        return species.sums(species.scaled(np.ones(len(species.vocabulary))))
+    if name == "surprisal":
+        return species.sums(species.scaled(-np.log(species.frequencies)))
+    if name == "repeats":
+        return _repeat_energies(microstates, Microstates(uncut, Break.SENTENCE, executor))
+    if name:
+        tasks = microstates.tasks(microstates.corpus.document_offsets, shared=(name,))
+        return executor.keep("Reading energies", _column_energies, tasks)
+    if callable(settings.energy):
+        # Here rather than in tasks, so that the function need not be picklable or thread-safe.
+        energies = _as_energies([settings.energy(words) for words in microstates.words()])
+        return _share_microstate_energies(microstates, energies)
+    return _array_energies(microstates, _as_energies(settings.energy))
+
+
+def _as_energies(values: Any) -> np.ndarray:
+    try:
+        energies = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"energy must be a name, numbers or a function of words: {error}"
+        ) from None
+    if energies.ndim != 1:
+        raise InputError(f"energy needs one number for each microstate, not shape {energies.shape}")
+    return energies
+
+
+def _refuse_undefined(energies: np.ndarray, source: str, numbers: np.ndarray | range) -> None:
+    if len(bad := np.flatnonzero(~(energies > -np.inf))):
+        value = "missing or NaN" if np.isnan(energies[bad[0]]) else "-inf"
+        raise InputError(
+            f"{source} {numbers[bad[0]]} is {value}; give it a number, or inf to leave it out"
+        )
+
+
+def _share_microstate_energies(microstates: Microstates, energies: np.ndarray) -> list[Ref]:
+    _refuse_undefined(energies, "the energy of the microstate at index", range(len(energies)))
+    return [microstates.executor.share(part) for part in microstates.split(energies)]
+
+
+def _array_energies(microstates: Microstates, energies: np.ndarray) -> list[Ref]:
+    corpus, executor = microstates.corpus, microstates.executor
+    if len(energies) == corpus.document_count:
+        tasks = microstates.tasks(corpus.document_offsets, shared=(executor.share(energies),))
+        return executor.keep("Reading energies", _document_energies, tasks)
+    if len(energies) == microstates.count:
+        return _share_microstate_energies(microstates, energies)
+    raise InputError(
+        f"energy has {len(energies)} values, but the corpus has {corpus.document_count} documents "
+        f"and {microstates.count} microstates; give a value for each of either"
+    )
+
+
+def _document_energies(
+    shard: Shard, pieces: Pieces, offset: int, energies: np.ndarray
+) -> np.ndarray:
+    documents = offset + shard.documents[pieces.documents(shard)]
+    _refuse_undefined(energies[documents], "the energy of the document at index", documents)
+    return energies[documents]
+
+
+def _column_energies(shard: Shard, pieces: Pieces, offset: int, column: str) -> np.ndarray:
+    from gibbsvec.corpus.tables import as_numbers
+
+    assert shard.metadata is not None  # the reader refuses a corpus without the column
+    energies = as_numbers(shard.metadata[column], column)
+    _refuse_undefined(energies, f"--energy: column {column!r} in row", offset + shard.documents + 1)
+    return energies[pieces.documents(shard)]
+
+
+def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[Ref]:
+    """ln of how often a sentence occurs, so that at β = 1 all its copies weigh 1 together.
+
+    For other microstates, exp(−energy) is the mean over tokens of their sentences' weights.
+    """
+    executor, step = microstates.executor, "Finding repeats"
+    keys = sentences.totals(step, _sentence_keys, sentences.tasks())
+    parts = executor.keep(step, _count_keys, list(zip(keys, sentences.pieces, strict=True)))
+    found = [
+        (known[counts > 1], counts[counts > 1])
+        for known, counts in merge_counts(step, parts, sentences.count, executor)
+    ]
+    repeated = executor.share(tuple(map(np.concatenate, zip(*found, strict=True))))
+    tasks = microstates.tasks(sentences.corpus.shards, keys, shared=(repeated,))
+    totals = microstates.totals(step, _shares_and_lengths, tasks)
+    return executor.keep(step, _log_ratio, [(total,) for total in totals])
+
+
+def _sentence_keys(shard: Shard, sentences: Pieces) -> np.ndarray:
+    """A hash that is a sum over tokens, so that the pieces of a sentence add up to its key."""
+    terms = word_hashes(shard.words)[shard.tokens] + sentences.positions(shard).astype(np.uint64)
+    return np.add.reduceat(scramble(terms), shard.starts[:-1])
+
+
+def _count_keys(keys: np.ndarray, sentences: Pieces) -> KeyCounts:
+    distinct, counts = np.unique(keys[sentences.own], return_counts=True)
+    return distinct, counts
+
+
+def _shares_and_lengths(
+    shard: Shard, pieces: Pieces, uncut: Shard, keys: np.ndarray, repeated: KeyCounts
+) -> np.ndarray:
+    shares = np.repeat(1 / look_up(repeated, keys, 1), np.diff(uncut.starts))
+    bounds = pieces.bounds(shard)
+    return np.column_stack([np.add.reduceat(shares, bounds[:-1]), np.diff(bounds)])
+
+
+def _log_ratio(totals: np.ndarray) -> np.ndarray:
+    return np.log(totals[:, 1] / totals[:, 0])
