@@ -1,0 +1,15 @@
+from .ceilings.bounds import certified_ceiling as certified_ceiling
+from .ceilings.bounds import held_out_floor as held_out_floor
+from .ceilings.fano import fano_ceiling as fano_ceiling
+from .ceilings.fano import list_fano_ceiling as list_fano_ceiling
+from .ceilings.fano import unbounded_ceiling as unbounded_ceiling
+from .ceilings.information import cross_entropy as cross_entropy
+from .ceilings.information import joint_information as joint_information
+from .ceilings.information import sample_information as sample_information
+from .ceilings.lookup import best_lookup as best_lookup
+from .ceilings.packing import greedy_packing as greedy_packing
+from .ceilings.packing import theorem_2_figure as theorem_2_figure
+from .ceilings.sample import make_sample as make_sample
+from .ceilings.summary import measure_ceiling as measure_ceiling
+from .ceilings.wording import describe_ceiling as describe_ceiling
+from .experiments.catalog import reproduce as reproduce

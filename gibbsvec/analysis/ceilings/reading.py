@@ -1,0 +1,61 @@
+"""A sample from a user's table."""
+
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gibbsvec.analysis.ceilings.sample import Sample, make_sample
+from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
+from gibbsvec.corpus.tables import read_table
+from gibbsvec.runtime.errors import InputError
+
+
+def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -> Sample:
+    """Read a table file, DataFrame or Arrow table. With `points`, meanings are coordinates.
+
+    A row with no utterance, meaning, count or group is left out and counted. An empty context is
+    a context like any other, so that naming a context never changes the rows.
+    """
+    meaning, context = column_names(columns.meaning), column_names(columns.context)
+    if not meaning or len(set(meaning)) < len(meaning):
+        raise InputError("--meaning must name one column or more, each of them once")
+    count = [columns.count] if columns.count else []
+    group = [columns.group] if columns.group else []
+    required = [columns.utterance, *meaning, *count, *group]
+    names = list(dict.fromkeys(required + context))
+    numeric = count + meaning if points else count
+    table = read_table(source, names, numeric=numeric, encoding=columns.encoding)
+
+    missing = {name: table[name].null_count for name in names if table[name].null_count}
+    complete = table
+    if gaps := [name for name in required if name in missing]:
+        complete = table.filter(reduce(pc.and_, (table[name].is_valid() for name in gaps)))
+        if not len(complete):
+            raise InputError(f"every row has an empty cell in {' or '.join(map(repr, gaps))}")
+
+    sample = make_sample(
+        complete[columns.utterance],
+        _coordinates(complete, meaning) if points else _joined(complete, meaning),
+        complete[columns.count].to_numpy() if count else None,
+        contexts=_joined(complete, context) if context else None,
+        groups=complete[columns.group] if group else None,
+    )
+    return replace(sample, missing=missing, rows_left_out=len(table) - len(complete))
+
+
+def _coordinates(table: pa.Table, names: list[str]) -> np.ndarray:
+    return np.column_stack([table[name].to_numpy() for name in names])
+
+
+def _joined(table: pa.Table, names: list[str]) -> pa.ChunkedArray:
+    """Several columns as one, with " | " between cells, escaped so that rows stay distinct."""
+    if len(names) == 1:
+        return table[names[0]]
+    cells = [table[name].cast(pa.large_string()).fill_null("") for name in names]
+    for special in ("\\", "|"):
+        cells = [pc.replace_substring(cell, special, "\\" + special) for cell in cells]
+    return pc.binary_join_element_wise(*cells, pa.scalar(" | ", pa.large_string()))

@@ -1,0 +1,1 @@
+"""Cheng and Cotterell's experiments, with ceilings that hold beside theirs."""
