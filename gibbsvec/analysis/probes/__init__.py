@@ -1,0 +1,1 @@
+"""Small decoders from features to meanings, trained many at a time."""
