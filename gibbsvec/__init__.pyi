@@ -7,5 +7,7 @@ from .embed.ensemble.ensemble import Ensemble as Ensemble
 from .embed.loading import export as export
 from .embed.loading import load as load
 from .embed.training import train as train
+from .embed.vectorizer import TextVectorizer as TextVectorizer
+from .embed.word_map import plot as plot
 from .runtime.errors import InputError as InputError
 from .runtime.progress import show_progress as show_progress

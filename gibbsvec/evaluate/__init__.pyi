@@ -4,6 +4,7 @@ from .benchmarks import Relation as Relation
 from .benchmarks import Similarities as Similarities
 from .catalog import load_benchmark as load_benchmark
 from .evaluation import evaluate as evaluate
+from .figure import heat_map as heat_map
 from .results import Estimate as Estimate
 from .results import Result as Result
 from .results import Score as Score

@@ -53,6 +53,11 @@ def _score(formula: int, shift: Any, u: Any, v: Any, w: Any) -> Any:
 
 
 @kernel
+def _is_allowed(lexeme: int, banned: tuple[int, int, int]) -> bool:
+    return (lexeme != banned[0]) & (lexeme != banned[1]) & (lexeme != banned[2])
+
+
+@kernel
 def exact_score(questions: Questions, at: int, probes: np.ndarray, unit: np.ndarray) -> float:
     """One candidate's score in float64, the same on any thread and with any BLAS."""
     first, second, third = questions.terms[at]
@@ -76,51 +81,66 @@ def set_bars(
 ) -> None:
     """Fill in `answers` and `bars`. A question's right candidates are its span of `right`."""
     for at in range(len(spans)):
+        banned = questions.bans[at, 0], questions.bans[at, 1], questions.bans[at, 2]
         for option in range(spans[at, 0], spans[at, 1]):
-            if _is_allowed(questions, at, lexemes[option]):
+            if _is_allowed(lexemes[option], banned):
                 score = exact_score(questions, at, probes, units[option])
                 if score > questions.bars[at]:
                     questions.bars[at], questions.answers[at] = score, right[option]
 
 
 @kernel
-def _count_above(questions: Questions, at: int, tile: Tile, high: Any, low: Any) -> tuple[int, int]:
-    """How many allowed candidates score above `high`, and above `low`."""
-    # A constant formula compiles to a loop of its own, which vectorises.
-    if questions.formulas[at] == SUM:
-        return _count_by(SUM, questions, at, tile, high, low)
-    if questions.formulas[at] == RATIO:
-        return _count_by(RATIO, questions, at, tile, high, low)
-    if questions.formulas[at] == DIRECTION:
-        return _count_by(DIRECTION, questions, at, tile, high, low)
-    return _count_by(CLASS, questions, at, tile, high, low)
+def _count_above(
+    questions: Questions, live: np.ndarray, tile: Tile, highs: np.ndarray, lows: np.ndarray
+) -> np.ndarray:
+    """For each live question, how many allowed candidates score above `highs`, and above `lows`."""
+    counts = np.empty((len(live), 2), np.int32)
+    # Given a constant formula, each call compiles to a loop of its own, which vectorises.
+    _count_by(SUM, questions, live, tile, highs, lows, counts)
+    _count_by(RATIO, questions, live, tile, highs, lows, counts)
+    _count_by(DIRECTION, questions, live, tile, highs, lows, counts)
+    _count_by(CLASS, questions, live, tile, highs, lows, counts)
+    return counts
 
 
 @kernel
-def _count_by(formula: int, questions: Questions, at: int, tile: Tile, high: Any, low: Any) -> Any:
-    shift = questions.shifts[at]
-    first, second, third = questions.bans[at]
-    u, v, w = _rows(questions, at, tile)
-    lexemes = tile.lexemes
-    above_high = above_low = np.int32(0)
-    for x in range(len(lexemes)):
-        score = _score(formula, shift, u[x], v[x], w[x])
-        allowed = (lexemes[x] != first) & (lexemes[x] != second) & (lexemes[x] != third)
-        above_high = np.int32(above_high + (allowed & (score > high)))
-        above_low = np.int32(above_low + (allowed & (score > low)))
-    return above_high, above_low
+def _count_by(
+    formula: int,
+    questions: Questions,
+    live: np.ndarray,
+    tile: Tile,
+    highs: np.ndarray,
+    lows: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    formulas, terms, shifts, bans, _, _ = questions
+    _, _, lexemes, products, slots = tile
+    for place, at in enumerate(live):
+        if formulas[at] != formula:
+            continue
+        u, v, w = slots[terms[at, 0]], slots[terms[at, 1]], slots[terms[at, 2]]
+        banned = bans[at, 0], bans[at, 1], bans[at, 2]
+        shift, high, low = shifts[at], highs[place], lows[place]
+        above_high = above_low = np.int32(0)
+        for x in range(len(lexemes)):
+            score = _score(formula, shift, products[u, x], products[v, x], products[w, x])
+            allowed = _is_allowed(lexemes[x], banned)
+            above_high = np.int32(above_high + (allowed & (score > high)))
+            above_low = np.int32(above_low + (allowed & (score > low)))
+        counts[place, 0], counts[place, 1] = above_high, above_low
 
 
 @kernel
-def _rows(questions: Questions, at: int, tile: Tile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    u, v, w = questions.terms[at]
-    return tile.products[tile.slots[u]], tile.products[tile.slots[v]], tile.products[tile.slots[w]]
-
-
-@kernel
-def _is_allowed(questions: Questions, at: int, lexeme: int) -> bool:
-    bans = questions.bans
-    return lexeme != bans[at, 0] and lexeme != bans[at, 1] and lexeme != bans[at, 2]
+def _scores(questions: Questions, at: int, tile: Tile, first: int, scores: np.ndarray) -> None:
+    """Fill in one question's scores from candidate `first` on, with -inf for any not allowed."""
+    _, _, lexemes, products, slots = tile
+    terms, bans = questions.terms, questions.bans
+    u, v, w = slots[terms[at, 0]], slots[terms[at, 1]], slots[terms[at, 2]]
+    banned = bans[at, 0], bans[at, 1], bans[at, 2]
+    formula, shift = questions.formulas[at], questions.shifts[at]
+    for x in range(first, first + len(scores)):
+        score = _score(formula, shift, products[u, x], products[v, x], products[w, x])
+        scores[x - first] = score if _is_allowed(lexemes[x], banned) else -np.inf
 
 
 @kernel
@@ -128,42 +148,43 @@ def count_rivals(
     questions: Questions, live: np.ndarray, probes: np.ndarray, tile: Tile
 ) -> np.ndarray:
     """For each live question, the candidates that beat its answer. The earlier word wins a tie."""
-    rivals = np.zeros(len(live), np.int64)
+    highs, lows = np.empty(len(live), np.float32), np.empty(len(live), np.float32)
     for place, at in enumerate(live):
         bar = questions.bars[at]
         margin = _ROUNDING * (1 + abs(bar)) if np.isfinite(bar) else 0.0
-        high, low = np.float32(bar + margin), np.float32(bar - margin)
-        rivals[place], unsure = _count_above(questions, at, tile, high, low)
-        if unsure == rivals[place]:
-            continue
-        rivals[place] = 0
-        formula, shift = questions.formulas[at], questions.shifts[at]
-        u, v, w = _rows(questions, at, tile)
-        for x in range(len(u)):
-            score = _score(formula, shift, u[x], v[x], w[x])
-            if score > low and _is_allowed(questions, at, tile.lexemes[x]):
-                if score > high:
-                    rivals[place] += 1
-                elif tile.start + x != questions.answers[at]:
+        highs[place], lows[place] = bar + margin, bar - margin
+    counts = _count_above(questions, live, tile, highs, lows)
+    rivals = np.empty(len(live), np.int64)
+    scores = np.empty(len(tile.lexemes), np.float32)
+    for place, at in enumerate(live):
+        above_high, above_low = counts[place, 0], counts[place, 1]
+        bar, answer = questions.bars[at], questions.answers[at] - tile.start
+        if 0 <= answer < len(scores):  # however it rounds, it is not its own rival
+            _scores(questions, at, tile, answer, scores[:1])
+            above_high -= scores[0] > highs[place]
+            above_low -= scores[0] > lows[place]
+        rivals[place] = above_high
+        if above_low > above_high:
+            _scores(questions, at, tile, np.int64(0), scores)
+            for x in range(len(scores)):
+                if lows[place] < scores[x] <= highs[place] and x != answer:
                     exact = exact_score(questions, at, probes, tile.units[x])
-                    earlier = tile.start + x < questions.answers[at]
-                    rivals[place] += exact > bar or (exact == bar and earlier)
+                    rivals[place] += exact > bar or (exact == bar and x < answer)
     return rivals
 
 
 @kernel
 def find_leaders(
-    questions: Questions, live: np.ndarray, tile: Tile, scores: np.ndarray
+    questions: Questions, live: np.ndarray, tile: Tile, leading: np.ndarray
 ) -> np.ndarray:
-    """For each live question, the best candidate above its entry in `scores` (raised), or -1."""
+    """For each live question, the best candidate above its score in `leading` (raised), or -1."""
+    counts = _count_above(questions, live, tile, leading, leading)
     leaders = np.full(len(live), -1, np.int64)
+    scores = np.empty(len(tile.lexemes), np.float32)
     for place, at in enumerate(live):
-        if not _count_above(questions, at, tile, scores[place], scores[place])[0]:
-            continue
-        formula, shift = questions.formulas[at], questions.shifts[at]
-        u, v, w = _rows(questions, at, tile)
-        for x in range(len(u)):
-            score = _score(formula, shift, u[x], v[x], w[x])
-            if score > scores[place] and _is_allowed(questions, at, tile.lexemes[x]):
-                scores[place], leaders[place] = score, tile.start + x
+        if counts[place, 0]:
+            _scores(questions, at, tile, np.int64(0), scores)
+            for x in range(len(scores)):
+                if scores[x] > leading[place]:
+                    leading[place], leaders[place] = scores[x], tile.start + x
     return leaders

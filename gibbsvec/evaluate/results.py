@@ -1,4 +1,4 @@
-"""What an evaluation returns. Scores are fractions of 1, and NaN where there is nothing to score."""
+"""What an evaluation returns. Scores are fractions of 1, or NaN with nothing to score."""
 
 from __future__ import annotations
 

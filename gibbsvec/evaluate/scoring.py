@@ -49,7 +49,7 @@ def score_analogies(
 
 
 def _accuracy(tally: np.ndarray) -> dict[str, Any]:
-    """`tally` has rows of correct, scored, answerable and all questions, and a column a resample."""
+    """`tally` counts correct, scored, answerable and all questions, in a column a resample."""
     correct, _, answerable, questions = tally[:, 0].tolist()
     with np.errstate(invalid="ignore"):
         samples = tally[0] / tally[1]
