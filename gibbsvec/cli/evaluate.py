@@ -18,7 +18,7 @@ def evaluate(
         typer.Option(
             "--benchmark",
             "-b",
-            help=f"A path, or one of {', '.join(BENCHMARKS)}; may be repeated. By default, all six.",
+            help=f"A path, or one of {', '.join(BENCHMARKS)}; may be repeated. By default, all.",
         ),
     ] = None,
     method: Annotated[

@@ -5,15 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from gibbsvec.corpus.files import suffixes
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.model_folder import load_model
 from gibbsvec.embed.vector_files.entries import from_arrays
-from gibbsvec.embed.vector_files.formats import (
-    choose_writer,
-    format_suffix,
-    open_bytes,
-    read_vectors,
-)
+from gibbsvec.embed.vector_files.formats import choose_writer, read_vectors
 from gibbsvec.embed.vector_files.keyed import from_gensim
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import StrPath, writing_file
@@ -51,14 +47,20 @@ def export(vectors: Vectors, path: StrPath) -> None:
 
     The first three may be followed by .gz, .bz2, .xz or .zst.
     """
+    import smart_open
+
     path = Path(path)
     write = choose_writer(path)
     embedding = load(vectors)
-    if format_suffix(path) not in (".kv", ".parquet"):
+    suffix, compression = suffixes(str(path))
+    if suffix not in (".kv", ".parquet"):
         for word in filter(_ENDS_A_WORD.search, embedding.words):
             raise InputError(
                 f"word2vec's formats cannot hold the word {word!r}, since they end a word at a "
                 "space; export to .parquet or .kv"
             )
-    with writing_file(path) as draft, open_bytes(draft, "wb") as stream:
+    with (
+        writing_file(path) as draft,
+        smart_open.open(draft, "wb", compression=compression or "disable") as stream,
+    ):
         write(embedding, stream)

@@ -5,7 +5,7 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from gibbsvec.embed.vector_files.formats import open_bytes
+from gibbsvec.corpus.files import open_bytes
 from gibbsvec.evaluate.analogy_files import read_pairs, read_questions, read_relations
 from gibbsvec.evaluate.archives import MAX_BYTES, read_archive, read_folder
 from gibbsvec.evaluate.benchmarks import Analogies, Benchmark, Relation, Similarities
@@ -78,7 +78,7 @@ def _read(path: Path, name: str) -> Benchmark:
         return read_relations(path, name, read_folder(path, "*.txt"))
     if path.suffix.lower() == ".zip":
         return read_relations(path, name, read_archive(path, "*.txt"))
-    with open_bytes(path, "rb") as stream:
+    with open_bytes(str(path)) as stream:
         content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 2**20} MiB, the limit for a benchmark")

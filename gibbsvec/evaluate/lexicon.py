@@ -1,14 +1,15 @@
 """Benchmark words matched to rows of vectors.
 
-A lexeme is all the spellings that count as one word: by default, those equal in lower case.
+A lexeme is all the spellings that count as one word: those that a corpus would merge, such as
+"Don’t" and "don't", but not "maße" and "masse".
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 
+from gibbsvec.corpus.characters import respell
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.evaluate.settings import EvaluationSettings
@@ -72,20 +73,19 @@ def find_candidates(name: str, embedding: Embedding, settings: EvaluationSetting
             f"{name}, entry {row + 1}: the vector of {embedding.words[row]!r} is NaN or too long"
         )
     rows = np.flatnonzero(lengths)
-    words = map(embedding.words.__getitem__, rows.tolist())
-    return Candidates(embedding, rows, lengths[rows], list(map(_key_rule(settings), words)))
+    words = [embedding.words[row] for row in rows.tolist()]
+    return Candidates(embedding, rows, lengths[rows], _keys(words, embedding, settings))
 
 
 def build_lexicon(
     candidates: Candidates, words: Iterable[str], settings: EvaluationSettings
 ) -> Lexicon:
-    """Match `words` to the candidates, after normalising them as the vectors' corpus was."""
+    """Match the benchmarks' `words` to the candidates."""
     embedding = candidates.embedding
     ids = {word: at for at, word in enumerate(dict.fromkeys(words))}
-    as_written = embedding.text is None or settings.gensim_rules
-    forms = list(ids if as_written else map(embedding.normalize, ids))
     numbers: dict[str, int] = {}
-    lexemes = [numbers.setdefault(key, len(numbers)) for key in map(_key_rule(settings), forms)]
+    words = list(ids)
+    lexemes = [numbers.setdefault(key, len(numbers)) for key in _keys(words, embedding, settings)]
     candidate_lexemes = np.array([numbers.get(k, NO_LEXEME) for k in candidates.keys], np.int32)
     spellings: list[list[int]] = [[] for _ in numbers]
     matched = np.flatnonzero(candidate_lexemes != NO_LEXEME)
@@ -96,8 +96,8 @@ def build_lexicon(
 
     chosen = np.array(
         [
-            _choose_spelling(form, spellings[lexeme], candidates, settings)
-            for form, lexeme in zip(forms, lexemes, strict=True)
+            _choose_spelling(word, spellings[lexeme], candidates, settings)
+            for word, lexeme in zip(words, lexemes, strict=True)
         ]
     )
     known = chosen >= 0
@@ -105,18 +105,20 @@ def build_lexicon(
     units[known] = candidates.units(chosen[known])
     if settings.letters and embedding.letters:
         for at in np.flatnonzero(~known):
-            if (built := embedding.letters.vector(forms[at])) is not None and built.any():
+            built = embedding.letters.vector(embedding.normalize(words[at]))
+            if built is not None and built.any():
                 units[at], known[at] = unit_rows(built[None])[0], True
     return Lexicon(
         candidates, candidate_lexemes, spellings, ids, np.array(lexemes, np.int32), known, units
     )
 
 
-def _key_rule(settings: EvaluationSettings) -> Callable[[str], str]:
+def _keys(words: list[str], embedding: Embedding, settings: EvaluationSettings) -> list[str]:
     if settings.gensim_rules:
-        return str if settings.match_case else str.upper
-    # Not casefold() or upper(), which would merge "maße" with "masse".
-    return lambda word: normalize("NFC", word if settings.match_case else word.lower())
+        return words if settings.match_case else [word.upper() for word in words]
+    has_case = embedding.text is None or embedding.text.keep_case
+    joined = "\0".join([word.replace("\0", "\ufffd") for word in words])
+    return respell(joined, settings.match_case and has_case).split("\0")[: len(words)]
 
 
 def _choose_spelling(
