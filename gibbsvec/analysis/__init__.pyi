@@ -13,3 +13,6 @@ from .ceilings.sample import make_sample as make_sample
 from .ceilings.summary import measure_ceiling as measure_ceiling
 from .ceilings.wording import describe_ceiling as describe_ceiling
 from .experiments.catalog import reproduce as reproduce
+from .languages.continuous import continuous_language as continuous_language
+from .languages.continuous import meaning_space as meaning_space
+from .languages.discrete import discrete_language as discrete_language

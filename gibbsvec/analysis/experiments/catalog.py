@@ -30,7 +30,7 @@ EXPERIMENTS = {
     "packing-counterexample": ("seed",),
 }
 """Each experiment's settings. Its module here, named with underscores, has a function
-`run(folder: Path, settings: ExperimentSettings) -> str` that fills the folder and returns a summary.
+`run(folder: Path, settings: ExperimentSettings) -> str` that fills the folder and sums it up.
 """
 
 

@@ -1,0 +1,1 @@
+"""Artificial languages whose joint distributions are known exactly."""
