@@ -1,6 +1,7 @@
 """Every question's outcome as a table."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,15 @@ def similarity_answers(benchmark: Similarities, cosines: np.ndarray, /, **labels
     return _table(labels, a=a, b=b, rating=rating, cosine=cosine, answerable=known)
 
 
+def check_answers_path(path: StrPath) -> None:
+    """Refuse a name that is not a Parquet file's, before any long work."""
+    if Path(path).suffix.lower() != ".parquet":
+        raise InputError(f"answers are written as Parquet; end {path} in .parquet")
+
+
 def write_answers(results: Sequence[Result], path: StrPath) -> None:
     """Write the answers of `evaluate(..., answers=True)` as one Parquet file."""
+    check_answers_path(path)
     if any(result.answers is None for result in results):
         raise InputError("these results hold no answers; evaluate with answers=True")
     with writing_file(path) as draft, pq.ParquetWriter(draft, SCHEMA) as writer:

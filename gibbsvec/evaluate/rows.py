@@ -20,13 +20,13 @@ def split_rows(source: object, content: bytes) -> list[Row]:
 
     Blank lines and comments ("# ...") are dropped. A section's heading (": name") is one field.
     """
+    if b"\0" in content:
+        raise InputError(f"{source} is not UTF-8 text; save it as UTF-8 text or CSV")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{source}, line {line}: not UTF-8; save the file as UTF-8") from None
-    if "\0" in text:
-        raise InputError(f"{source} is not UTF-8 text; save it as UTF-8 text or CSV")
     every_line = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [
         (number, line)

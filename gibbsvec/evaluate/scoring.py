@@ -20,26 +20,23 @@ def score_analogies(
     random = np.random.default_rng(settings.seed)
     tallies: dict[str, np.ndarray] = {}
     groups: dict[str, np.ndarray] = {}
-    first_pair = 0
-    for relation in benchmark.relations:
-        size = len(relation.pairs)
-        asked = np.flatnonzero(
-            (solved.queries >= first_pair) & (solved.queries < first_pair + size)
-        )
+    starts = np.cumsum([0, *(len(relation.pairs) for relation in benchmark.relations)])
+    owners = np.searchsorted(starts, solved.queries, side="right") - 1
+    parts = np.split(np.arange(len(owners)), np.bincount(owners).cumsum()[:-1])
+    for relation, first_pair, asked in zip(benchmark.relations, starts[:-1], parts, strict=True):
         answerable = asked[solved.answerable[asked]]
         kinds = asked[solved.ranks[asked] == 1], answerable if settings.gensim_rules else asked
         chosen = [(solved.examples[k] - first_pair, solved.queries[k] - first_pair) for k in kinds]
         resampled = np.hstack(
             [
                 [count_questions(counts, *questions) for questions in chosen]
-                for counts in draw_counts(size, settings.resamples, random)
+                for counts in draw_counts(len(relation.pairs), settings.resamples, random)
             ]
         )
         sizes = np.broadcast_to([[len(answerable)], [len(asked)]], resampled.shape)
         tallies[relation.name] = tally = np.vstack([resampled, sizes])
         if relation.group:
             groups[relation.group] = groups.get(relation.group, 0) + tally
-        first_pair += size
     return Result.of(
         **_accuracy(np.sum(list(tallies.values()), axis=0)),
         groups={name: Score.of(**_accuracy(tally)) for name, tally in groups.items()},

@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _RATING_NAME = re.compile(r"score|sim|rating|related|mean|human|gold", re.IGNORECASE)
+_BROKEN_RATING = re.compile(r"|n/?a|nan|null|none|[\W\d].*", re.IGNORECASE)
 _WORD_NAME = re.compile(r"(?:word|w|term)[ _]?[12ab]", re.IGNORECASE)
 
 
@@ -24,19 +25,27 @@ def is_rated(row: Row) -> bool:
 def read_similarities(source: object, name: str, rows: list[Row]) -> Similarities:
     """Find the columns from the header where there is one, and from their contents otherwise."""
     numeric = _numeric_columns(rows)
-    start = next((at for at, row in enumerate(rows) if _is_data(row, numeric)), 0)
+    start = _find_start(rows, numeric.index(True) if any(numeric) else 0)
     header = rows[start - 1].fields if start else []
-    if start:
+    if start > 1 or len(header) == 1:
         logger.info("%s: reading pairs from line %d on", source, rows[start].line)
     rows = rows[start:]
     columns = _choose_columns(source, header, numeric)
+    width = len(header) if len(header) > 2 else len(numeric)
+    if not header and 2 * sum(len(row.fields) == 3 for row in rows) > len(rows):
+        width = 3
     cells = []
     for line, fields in rows:
         first, second, rating = (fields[at] if at < len(fields) else "" for at in columns)
+        found = " ".join(fields)[:80]
         if not (first and second and _NUMBER.fullmatch(rating)):
             raise InputError(
-                f"{source}, line {line}: expected two words and a rating, but found "
-                f"{' '.join(fields)[:80]!r}"
+                f"{source}, line {line}: expected two words and a rating, but found {found!r}"
+            )
+        if len(fields) > width:
+            raise InputError(
+                f"{source}, line {line}: {found!r} has more than {width} fields; "
+                "is a decimal comma splitting its rating?"
             )
         cells.append((first, second, rating))
     _check_commas(source, rows, [rating for _, _, rating in cells])
@@ -53,10 +62,31 @@ def _numeric_columns(rows: list[Row]) -> list[bool]:
     return [2 * sum(1 for c in cells if _NUMBER.fullmatch(c)) >= len(cells) for cells in filled]
 
 
-def _is_data(row: Row, numeric: list[bool]) -> bool:
-    """Whether a row has a number where the first of the numeric columns is. A header has none."""
-    column = numeric.index(True) if True in numeric else 0
-    return len(row.fields) > max(column, 2) and bool(_NUMBER.fullmatch(row.fields[column]))
+def _find_start(rows: list[Row], column: int) -> int:
+    """The first row of pairs, given a `column` of numbers.
+
+    A pair whose rating is missing is not to be taken for a title or a header.
+    """
+
+    def cell(row: Row) -> str:
+        return row.fields[column] if column < len(row.fields) else ""
+
+    def is_numbered_header(row: Row) -> bool:  # as pandas writes for unnamed columns
+        return list(filter(None, row.fields)) == ["0", "1", "2"]
+
+    start = next(
+        (
+            at
+            for at, row in enumerate(rows)
+            if len(row.fields) > 2 and _NUMBER.fullmatch(cell(row)) and not is_numbered_header(row)
+        ),
+        0,
+    )
+    while start and len((above := rows[start - 1]).fields) > 1 and not is_numbered_header(above):
+        if column == 0 or not _BROKEN_RATING.fullmatch(cell(above)):
+            break
+        start -= 1
+    return start
 
 
 def _choose_columns(source: object, header: list[str], numeric: list[bool]) -> list[int]:

@@ -12,12 +12,14 @@ from typing import BinaryIO
 import numpy as np
 
 from gibbsvec.embed.embedding import Embedding
-from gibbsvec.embed.vector_files.entries import BLOCK_BYTES, Entries, gather, rows_per_block
+from gibbsvec.embed.vector_files.entries import Entries, gather, rows_per_block
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 MAX_WORD_BYTES = 65_536
+
+_READ_BYTES = 2**19  # small enough to stay in the processor's cache
 
 
 def read_binary(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Embedding:
@@ -42,7 +44,7 @@ def _blocks(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Iterato
     while done < size:
         if len(rest) > MAX_WORD_BYTES + 4 * dimensions:
             raise InputError(f"{path}, entry {done + 1}: a word of over {MAX_WORD_BYTES:,} bytes")
-        if not (more := stream.read(BLOCK_BYTES)):
+        if not (more := stream.read(_READ_BYTES)):
             raise InputError(f"{path} is cut off in entry {done + 1:,} of {size:,}")
         spellings, floats, rest = _split(rest + more, size - done, 4 * dimensions)
         numbers = range(done + 1, done + 1 + len(spellings))
@@ -50,7 +52,7 @@ def _blocks(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Iterato
             vectors = np.frombuffer(floats, "<f4").reshape(-1, dimensions)
             yield Entries(_decode(spellings, numbers, damaged), vectors, numbers)
         done += len(spellings)
-    if (rest + stream.read(BLOCK_BYTES)).strip():
+    if (rest + stream.read(_READ_BYTES)).strip():
         raise InputError(f"{path} goes on after entry {size:,}, so its header is wrong")
     if damaged:
         logger.warning(

@@ -15,9 +15,9 @@ from gibbsvec.runtime.errors import InputError
 PICKLE_SUFFIXES = (".kv", ".kvmodel", ".wordvectors", ".model", ".gensim", ".pkl", ".pickle")
 
 _HEAD_BYTES = 4096
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*\r?\n")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n)")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_TEXT_ENTRY = re.compile(rb"\s*\S*(?:[ \t]+[-+.\deE]+)+[ \t]*(?:\r?\n|[^\n]{0,30}\Z)")
+_TEXT_ENTRY = re.compile(rb"\s*\S*(?:[ \t]+[-+.\deE]+)+[ \t]*(?:[\r\n]|[^\n]{0,30}\Z)")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _FASTTEXT = (793712314).to_bytes(4, "little")
 
@@ -67,7 +67,7 @@ def read_vectors(path: Path) -> Embedding:
             stream.seek(0)
         from gibbsvec.embed.vector_files.text import read_text
 
-        return read_text(path, stream, shape)
+        return read_text(path, stream, shape, len(head[: stream.tell()].splitlines()) + 1)
 
 
 def _refuse_other_formats(path: Path, head: bytes) -> None:

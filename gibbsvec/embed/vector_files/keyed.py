@@ -1,11 +1,25 @@
 """What gensim reads best: its own pickles, and fastText's binary models."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
+
+import numpy as np
 
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.vector_files.entries import from_arrays
 from gibbsvec.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class _Subwords:
+    """fastText's vectors for unseen words."""
+
+    keyed: Any
+
+    def vector(self, word: str) -> np.ndarray | None:
+        has_ngrams = len(word) + 2 >= self.keyed.min_n  # with its two end marks
+        return self.keyed.get_vector(word) if has_ngrams else None
 
 
 def from_gensim(source: object, model: Any) -> Embedding:
@@ -16,7 +30,10 @@ def from_gensim(source: object, model: Any) -> Embedding:
     keys = keyed.index_to_key
     rows = [row for row, key in enumerate(keys) if key is not None]  # None marks spare room
     vectors = keyed.vectors if len(rows) == len(keys) else keyed.vectors[rows]
-    return from_arrays(source, (str(keys[row]) for row in rows), vectors)
+    embedding = from_arrays(source, (str(keys[row]) for row in rows), vectors)
+    return (
+        replace(embedding, letters=_Subwords(keyed)) if getattr(keyed, "bucket", 0) else embedding
+    )
 
 
 def read_pickle(path: Path) -> Embedding:

@@ -30,9 +30,11 @@ logger = logging.getLogger(__name__)
 _SHORTEST_CUT_WORD = 40  # bytes; word2vec and GloVe cut longer words, even inside a character
 
 
-def read_text(path: Path, stream: BinaryIO, header: tuple[int, int] | None) -> Embedding:
-    """Read the lines of `stream`, which follow the `header` (words, dimensions) if there is one."""
-    return gather(path, "line", _blocks(path, stream, header))
+def read_text(path: Path, stream: BinaryIO, header: tuple[int, int] | None, line: int) -> Embedding:
+    """Read `stream` from `line` on, after the `header` (words, dimensions) if there is one."""
+    tasks = _tasks(path, stream, line, header[1] if header else 0)
+    blocks = run_ahead(_parse, tasks, min(8, available_cores()))
+    return gather(path, "line", _counted(path, blocks, header[0]) if header else blocks)
 
 
 def write_text(embedding: Embedding, stream: BinaryIO) -> None:
@@ -55,25 +57,22 @@ def _format(words: list[str], vectors: np.ndarray) -> bytes:
     return "".join(f"{word} {row}\n" for word, row in zip(words, rows, strict=True)).encode()
 
 
-def _blocks(path: Path, stream: BinaryIO, header: tuple[int, int] | None) -> Iterator[Entries]:
-    done = last = 0
-    tasks = _tasks(path, stream, header)
-    for block in run_ahead(_parse, tasks, min(8, available_cores())):
-        done += len(block.words)
-        last = block.numbers[-1]
+def _counted(path: Path, blocks: Iterator[Entries], expected: int) -> Iterator[Entries]:
+    done, last = 0, 1
+    for block in blocks:
+        done, last = done + len(block.words), block.numbers[-1]
         yield block
-    if header and done != header[0]:
+    if done != expected:
         raise InputError(
-            f"{path} ends at line {last or 1:,} with {done:,} vectors, but its header says "
-            f"{header[0]:,}: it is cut off, or the header is wrong"
+            f"{path} ends at line {last:,} with {done:,} vectors, but its header says "
+            f"{expected:,}: it is cut off, or the header is wrong"
         )
 
 
 def _tasks(
-    path: Path, stream: BinaryIO, header: tuple[int, int] | None
+    path: Path, stream: BinaryIO, first: int, dimensions: int
 ) -> Iterator[tuple[Path, list[tuple[int, bytes]], int]]:
-    """Batches of numbered lines that are not blank, with the number of dimensions."""
-    first, dimensions = (2, header[1]) if header else (1, 0)
+    """Batches of numbered lines that are not blank. If `dimensions` is 0, the first line tells."""
     while data := stream.read(BLOCK_BYTES):
         ending = stream.readline(BLOCK_BYTES)
         lines = (data + ending).removeprefix(BOM_UTF8 if first == 1 else b"").splitlines()
@@ -81,12 +80,16 @@ def _tasks(
             raise InputError(f"{path}, line {first + len(lines) - 1}: over 4 MiB long")
         stripped = enumerate(map(bytes.rstrip, lines), first)
         if numbered := [(number, line) for number, line in stripped if line]:
-            dimensions = dimensions or _count_dimensions(path, *numbered[0])
+            dimensions = dimensions or _count_dimensions(path, numbered)
             yield path, numbered, dimensions
         first += len(lines)
 
 
-def _count_dimensions(path: Path, number: int, line: bytes) -> int:
+def _count_dimensions(path: Path, lines: list[tuple[int, bytes]]) -> int:
+    starts = (line.split(None, 1)[0] for _, line in lines)
+    if all(b"." in start and _is_number(start) for start in starts):
+        raise InputError(f"{path} has numbers but no words; begin each line with its word")
+    number, line = lines[0]
     fields = line.split()[1:]
     dimensions = next((n for n, f in enumerate(reversed(fields)) if not _is_number(f)), len(fields))
     if not dimensions:
