@@ -10,6 +10,8 @@ from gibbsvec.evaluate.rows import Row, split_rows
 from gibbsvec.runtime.errors import InputError
 
 _NOT_A_RELATION = re.compile(r"read[ _-]?me|licen[cs]e|copying|notice|citation", re.IGNORECASE)
+_BETWEEN_ANSWERS = re.compile(r"/|,(?!\d)")
+_DECIMAL = re.compile(r"-?\d*[.,]\d+")
 _COLUMN_NAME = re.compile(r"(?:word|answers?|source|target|expected)[ _]?\d?", re.IGNORECASE)
 
 
@@ -30,16 +32,20 @@ def read_relations(source: object, name: str, files: Mapping[PurePosixPath, byte
 
 
 def read_pairs(source: object, rows: list[Row]) -> list[Pair]:
-    """Read a word and its answers, split by "/", from each row."""
+    """Read a word and its answers, split by "/" or commas, from each row."""
     pairs: list[Pair] = []
     for line, fields in _without_header(rows):
-        answers = [answer.strip() for field in fields[1:] for answer in field.split("/")]
+        answers = [
+            answer.strip() for field in fields[1:] for answer in _BETWEEN_ANSWERS.split(field)
+        ]
         if len(fields) != 2 or not fields[0] or not any(answers):
             raise InputError(
                 f"{source}, line {line}: expected a word and its answers (such as 'mouse', a tab, "
                 f"'mice/mouses'), but found {' '.join(fields)[:80]!r}"
             )
         pairs.append((fields[0], tuple(dict.fromkeys(filter(None, answers)))))
+    if 2 * sum(1 for _, answers in pairs if _DECIMAL.fullmatch(answers[0])) > len(pairs):
+        raise InputError(f"{source} has one word and a number on a line; a rating needs two words")
     return pairs
 
 

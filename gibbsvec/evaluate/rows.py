@@ -34,11 +34,14 @@ def split_rows(source: object, content: bytes) -> list[Row]:
         if line.strip(" \t,;") and not line.startswith(("# ", "#\t", "##"))
     ]
     separator = _find_separator([line for _, line in lines[:_LINES_SAMPLED] if line[0] != ":"])
-    try:
-        rows = [Row(number, _split(line, separator)) for number, line in lines]
-    except csv.Error as error:
-        raise InputError(f"{source}: {error}") from None
-    return [row for row in rows if row.fields]
+    rows = []
+    for number, line in lines:
+        try:
+            if fields := _split(line, separator):
+                rows.append(Row(number, fields))
+        except csv.Error as error:
+            raise InputError(f"{source}, line {number}: bad quoting ({error})") from None
+    return rows
 
 
 def _find_separator(lines: list[str]) -> str | None:
@@ -54,9 +57,9 @@ def _find_separator(lines: list[str]) -> str | None:
 def _split(line: str, separator: str | None) -> list[str]:
     if line.startswith(":") and (line.startswith(": ") or len(line.split()) == 1):
         return [line.rstrip(" \t,;")]
-    if separator is None or separator not in line:
+    if separator is None or (separator not in line and not line.startswith('"')):
         return line.split()
-    reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    reader = csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
     fields = [field.strip() for field in next(reader)]
     while fields and not fields[-1]:
         fields.pop()

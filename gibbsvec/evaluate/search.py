@@ -11,6 +11,7 @@ from gibbsvec.runtime.executor import LocalExecutor
 
 _TILE_WIDTH = 1024
 _MOST_PRODUCTS = 2**22  # of one tile, which bounds a thread's memory
+_MOST_THREADS = 24  # so that all of them together stay under 1 GB
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,10 @@ def search(
         scores = leading_scores[beaten]
         return beaten, counts, scores, find_leaders(questions, beaten, tile, scores)
 
+    executor = LocalExecutor(min(threads, _MOST_THREADS))
     tasks = [(start,) for start in range(0, len(lexicon.candidates), width)]
     with threadpool_limits(1, "blas"):
-        for beaten, counts, *leading in LocalExecutor(threads).collect("Solving", scan, tasks):
+        for beaten, counts, *leading in executor.collect("Solving", scan, tasks):
             rivals[beaten] += counts
             if leading:
                 scores, candidates = leading

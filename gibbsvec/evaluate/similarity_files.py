@@ -13,7 +13,10 @@ logger = logging.getLogger(__name__)
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _RATING_NAME = re.compile(r"score|sim|rating|related|mean|human|gold", re.IGNORECASE)
-_BROKEN_RATING = re.compile(r"|n/?a|nan|null|none|[\W\d].*", re.IGNORECASE)
+_BROKEN_RATING = re.compile(
+    r"|n/?a|nan|null|none|inf|infinity|[\W\d].*|.*\d[.,]\d.*", re.IGNORECASE
+)
+_PANDAS_HEADER = ["0", "1", "2"]  # of unnamed columns
 _WORD_NAME = re.compile(r"(?:word|w|term)[ _]?[12ab]", re.IGNORECASE)
 
 
@@ -28,7 +31,7 @@ def read_similarities(source: object, name: str, rows: list[Row]) -> Similaritie
     start = _find_start(rows, numeric.index(True) if any(numeric) else 0)
     header = rows[start - 1].fields if start else []
     if start > 1 or len(header) == 1:
-        logger.info("%s: reading pairs from line %d on", source, rows[start].line)
+        logger.info("%s: the pairs begin after line %d", source, rows[start - 1].line)
     rows = rows[start:]
     columns = _choose_columns(source, header, numeric)
     width = len(header) if len(header) > 2 else len(numeric)
@@ -65,26 +68,22 @@ def _numeric_columns(rows: list[Row]) -> list[bool]:
 def _find_start(rows: list[Row], column: int) -> int:
     """The first row of pairs, given a `column` of numbers.
 
-    A pair whose rating is missing is not to be taken for a title or a header.
+    A pair whose rating is missing or broken is not to be taken for a title or a header.
     """
-
-    def cell(row: Row) -> str:
-        return row.fields[column] if column < len(row.fields) else ""
-
-    def is_numbered_header(row: Row) -> bool:  # as pandas writes for unnamed columns
-        return list(filter(None, row.fields)) == ["0", "1", "2"]
-
-    start = next(
-        (
-            at
-            for at, row in enumerate(rows)
-            if len(row.fields) > 2 and _NUMBER.fullmatch(cell(row)) and not is_numbered_header(row)
-        ),
-        0,
-    )
-    while start and len((above := rows[start - 1]).fields) > 1 and not is_numbered_header(above):
-        if column == 0 or not _BROKEN_RATING.fullmatch(cell(above)):
+    cells = [fields[column] if column < len(fields) else "" for _, fields in rows]
+    start = 0
+    for start, (_, fields) in enumerate(rows):
+        titles = list(filter(None, fields))
+        if titles == _PANDAS_HEADER or sum(1 for t in titles if _WORD_NAME.fullmatch(t)) == 2:
+            return start + 1
+        if len(fields) > 2 and _NUMBER.fullmatch(cells[start]):
             break
+    while (
+        start
+        and column
+        and len(rows[start - 1].fields) > 1
+        and _BROKEN_RATING.fullmatch(cells[start - 1])
+    ):
         start -= 1
     return start
 

@@ -16,7 +16,7 @@ from gibbsvec.evaluate import archives, load_benchmark
 RATED = [("cat", "dog", 7.5), ("null", "nan", 1.0), ("sun", "moon", 3.25)]
 BATS = {
     "1_Forms_of_words/I01 [plural].txt": b"cat\tcats\r\nParis\tParises\r\n\r\n",
-    "2_Meaning/L01 [kind].txt": b"cake\tbaked_goods//food/\nbee\tbee/insect/insect",
+    "2_Meaning/L01 [kind].txt": b"cake\tbaked_goods//food/\nbee\tbee, insect/insect",
 }
 words = st.text("abcéß日'-_", min_size=1, max_size=6)
 
@@ -104,6 +104,10 @@ def test_a_compressed_file(read):
         ("a\tb\t\nc\td\t2\ne\tf\t3\ng\th\t1", "line 1: expected two words and a rating"),
         ("a,b,NA\nc,d,2\ne,f,3\n", "line 1: expected two words and a rating"),
         ("w1,w2,score\na,b,?\nc,d,2\ne,f,3\n", "line 2: expected two words and a rating"),
+        ("a,b,about 1.5\nc,d,2\ne,f,3\n", "line 1: expected two words and a rating"),
+        ("word1,word2,x\na,b,high\nc,d,2\ne,f,3\n", "line 2: expected two words and a rating"),
+        ('"a\nb",c,1\nd,e,2\nf,g,3\n', "line 1: bad quoting"),
+        ("a,1.5\nb,2.5\n", "a rating needs two words"),
         ("a,b,1\nc,d,2,5\ne,f,3\n", "line 2.*decimal"),
         ("a;b;1,250\nc;d;900\n", "line 1.*decimals or thousands"),
         ("a,b,x,y\nc,d,1,2\ne,f,3,4\n", "name the ratings 'score'"),

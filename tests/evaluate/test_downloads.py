@@ -65,7 +65,7 @@ def test_a_folder_is_taken_from_an_archive_and_checked(site, tmp_path):
 def test_a_failed_download_says_where_to_put_the_data(site, tmp_path, monkeypatch):
     missing = replace(catalog.DOWNLOADS["bats"], url=f"{site[1]}/absent.zip")
     monkeypatch.setitem(catalog.DOWNLOADS, "bats", missing)
-    with pytest.raises(InputError, match="404.*BATS_3.0 folder.*GIBBSVEC_DATA.*google") as caught:
+    with pytest.raises(InputError, match=r"404.*BATS_3.0 folder.*GIBBSVEC_DATA.*google") as caught:
         load_benchmark("bats")
     assert str(tmp_path / "cache" / "analogy" / "BATS_3.0") in str(caught.value)
 

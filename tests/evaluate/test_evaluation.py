@@ -93,7 +93,7 @@ def test_a_zero_vector_is_unknown_and_never_an_answer():
 
 def test_a_nan_vector_in_a_model_is_named():
     model = Embedding(*vectors_of(ROYAL | {"king": [0, math.nan, 1]}))
-    with pytest.raises(InputError, match="entry 3.*'king'"):
+    with pytest.raises(InputError, match=r"entry 3.*'king'"):
         ask(model, "man woman king queen")
 
 

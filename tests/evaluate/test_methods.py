@@ -122,6 +122,6 @@ def test_an_answer_very_near_the_query_is_not_its_own_rival():
 def test_too_many_questions_are_refused_but_set_methods_run(world):
     (words, matrix), _ = world
     large = Analogies("large", [Relation("r", [(word, [words[0]]) for word in words[1:1500]])])
-    with pytest.raises(InputError, match="2,245,502 questions.*3cosavg"):
+    with pytest.raises(InputError, match=r"2,245,502 questions.*3cosavg"):
         evaluate((words, matrix), large)
     assert evaluate((words, matrix), large, "3cosavg")[0].questions == 1499

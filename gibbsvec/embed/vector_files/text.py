@@ -6,7 +6,9 @@ gensim's reader parses each number in Python, and fails on GloVe's words that ho
 import logging
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
+from statistics import multimode
 from typing import BinaryIO
 
 import numpy as np
@@ -72,7 +74,7 @@ def _counted(path: Path, blocks: Iterator[Entries], expected: int) -> Iterator[E
 def _tasks(
     path: Path, stream: BinaryIO, first: int, dimensions: int
 ) -> Iterator[tuple[Path, list[tuple[int, bytes]], int]]:
-    """Batches of numbered lines that are not blank. If `dimensions` is 0, the first line tells."""
+    """Batches of numbered lines that are not blank. If `dimensions` is 0, the first lines tell."""
     while data := stream.read(BLOCK_BYTES):
         ending = stream.readline(BLOCK_BYTES)
         lines = (data + ending).removeprefix(BOM_UTF8 if first == 1 else b"").splitlines()
@@ -89,9 +91,9 @@ def _count_dimensions(path: Path, lines: list[tuple[int, bytes]]) -> int:
     starts = (line.split(None, 1)[0] for _, line in lines)
     if all(b"." in start and _is_number(start) for start in starts):
         raise InputError(f"{path} has numbers but no words; begin each line with its word")
+    endings = (takewhile(_is_number, line.split()[:0:-1]) for _, line in lines[:20])
+    dimensions = max(multimode(len(list(numbers)) for numbers in endings))
     number, line = lines[0]
-    fields = line.split()[1:]
-    dimensions = next((n for n, f in enumerate(reversed(fields)) if not _is_number(f)), len(fields))
     if not dimensions:
         raise InputError(
             f"{path}, line {number}: expected a word and its numbers, between spaces or tabs and "
@@ -146,7 +148,7 @@ def _split_irregular(place: str, line: bytes, dimensions: int) -> tuple[bytes, b
     """Split a line with tabs, runs of spaces or spaces in its word, from the right."""
     word, *fields = line.rsplit(None, dimensions)
     tail = word.split()[1:]
-    if len(fields) < dimensions or (tail and _is_number(tail[-1])):
+    if len(fields) < dimensions or b"\t" in word.strip() or (tail and _is_number(tail[-1])):
         raise InputError(
             f"{place}: {len(line.split()) - 1} numbers where {dimensions} were expected"
         )

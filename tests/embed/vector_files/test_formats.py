@@ -184,6 +184,8 @@ def test_a_repeated_word_keeps_its_first_vector(read, caplog):
         (PLAIN[:-3], "x.vec", "line 4: 1 numbers where 2"),
         (PLAIN[:-7], "x.vec", "ends at line 3.*header says 3"),
         (PLAIN + "more 1 2\n", "x.vec", "4 vectors.*header says 3"),
+        ("a NA 1\nb 1 2\nc 1 2\n", "x.txt", "line 1: 'NA' is not a number"),
+        ("a\tx\t1\nb\t1\nc\t1\n", "x.tsv", "line 1: 2 numbers where 1"),
         ("the,1,2\nof,3,4\n", "x.csv", "line 1: expected a word and its numbers"),
         ("0.5 0.1 0.2\n0.3 0.4 0.6\n", "x.txt", "no words"),
         ("the 1\ncafé 2\n".encode("latin-1"), "x.txt", "line 2: not UTF-8"),
