@@ -1,0 +1,1 @@
+"""Families of features: each turns the same texts into vectors."""

@@ -1,0 +1,1 @@
+"""Hidden states of Hugging Face models."""

@@ -1,0 +1,60 @@
+"""A trained probe, which needs only NumPy to run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from gibbsvec.analysis.featurizers.protocol import Matrix
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.outputs import StrPath
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Affine layers with ReLU between them, applied to `features[:, columns] − centre`."""
+
+    description: str
+    layers: list[tuple[np.ndarray, np.ndarray]]  # weights as (input, output), and biases
+    centre: np.ndarray | None = None
+    columns: np.ndarray | None = None
+    labels: np.ndarray | None = None  # the class of each output; None for points
+
+    def outputs(self, features: Matrix) -> np.ndarray:
+        """A score for each class, or a point, for each row of `features`."""
+        values = features if self.columns is None else features[:, self.columns]
+        if self.centre is not None:
+            values = dense(values) - self.centre
+        for depth, (weight, bias) in enumerate(self.layers):
+            values = (np.maximum(values, 0) if depth else values) @ weight + bias
+        return values
+
+    def predict(self, features: Matrix) -> np.ndarray:
+        """A class's label, or a point, for each row of `features`."""
+        outputs = self.outputs(features)
+        return outputs if self.labels is None else self.labels[outputs.argmax(1)]
+
+    def save(self, path: StrPath) -> None:
+        optional = {"centre": self.centre, "columns": self.columns, "labels": self.labels}
+        arrays: dict = {name: array for name, array in optional.items() if array is not None}
+        for depth, (weight, bias) in enumerate(self.layers):
+            arrays |= {f"weight{depth}": weight, f"bias{depth}": bias}
+        header = {"format": _FORMAT, "description": self.description, "depth": len(self.layers)}
+        np.savez(path, **header, **arrays)
+
+
+def load_probe(path: StrPath) -> Probe:
+    """Read a probe that `compare` saved."""
+    with np.load(path) as saved:
+        if saved.get("format") != _FORMAT:
+            raise InputError(f"{path} is not a probe in this version's format")
+        layers = [(saved[f"weight{i}"], saved[f"bias{i}"]) for i in range(saved["depth"])]
+        optional = (saved.get(name) for name in ("centre", "columns", "labels"))
+        return Probe(str(saved["description"]), layers, *optional)
+
+
+def dense(features: Matrix) -> np.ndarray:
+    """Features as a float32 array."""
+    return np.asarray(features.toarray() if sparse.issparse(features) else features, np.float32)

@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import Ridge
+
+torch = pytest.importorskip("torch")
+
+from gibbsvec.analysis import View, load_probe, make_sample  # noqa: E402
+from gibbsvec.analysis.probes import ridge  # noqa: E402
+from gibbsvec.analysis.probes.networks import PAPER_VARIANTS  # noqa: E402
+from gibbsvec.analysis.probes.problem import Part, Problem, split_problem  # noqa: E402
+from gibbsvec.analysis.probes.settings import ProbeSettings  # noqa: E402
+from gibbsvec.analysis.probes.sweep import best_fit, refit, sweep  # noqa: E402
+from gibbsvec.runtime.errors import InputError  # noqa: E402
+
+CPU = torch.device("cpu")
+
+
+def linear_problem(width, inputs=60, classify=False, offset=0.0, unit=1.0):
+    random = np.random.default_rng(0)
+    features = random.normal(size=(inputs, width)) * (random.random((inputs, width)) < 0.5)
+    rows = np.concatenate([np.arange(inputs), random.integers(inputs, size=600)])
+    points = features[rows] @ random.normal(size=(width, 3)) + random.normal(size=(len(rows), 3))
+    sample = make_sample(rows, points.argmax(1) if classify else points * unit + offset)
+    return features.astype(np.float32), split_problem(sample, None if classify else 2 * unit, 0)
+
+
+def accuracy_on_test(fit, features, problem):
+    test = problem.test
+    answers = test.answers(fit.probe.outputs(features[test.inputs]))
+    return test.hits(answers, problem.epsilon) / test.sample.size
+
+
+@pytest.mark.parametrize("classify", [False, True])
+@pytest.mark.parametrize("width", [8, 90])
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_ridge_equals_scikit_learn_on_the_rows(classify, width, is_sparse, monkeypatch):
+    monkeypatch.setattr(ridge, "_PENALTIES", (0.1,))
+    monkeypatch.setattr(ridge, "_SPARSE_PENALTIES", (3,))
+    features, problem = linear_problem(width, classify=classify)
+    train = problem.train.sample
+    seen = features[train.utterances[train.counts > 0]]
+    targets = (np.eye(3)[train.meanings] if classify else train.targets)[train.counts > 0]
+    scale = 1 if is_sparse else seen.std(0)
+    penalty = 3 * np.square(seen).sum(1).mean() if is_sparse else 0.1 * len(seen)
+    expected = Ridge(penalty).fit(seen / scale, targets).predict(features / scale)
+
+    given = sparse.csr_array(features) if is_sparse else features
+    _, probe = ridge.fit_ridge(given, problem, CPU)
+    np.testing.assert_allclose(probe.outputs(given), expected, atol=0.01 * expected.std())
+
+
+def test_units_offsets_and_constant_features_change_nothing():
+    features, plain = linear_problem(8)
+    _, moved = linear_problem(8, offset=1e9, unit=1e-3)
+    loud = np.hstack([features * 1e4 + 1e5, np.full((len(features), 1), 0.1, np.float32)])
+    expected = ridge.fit_ridge(features, plain, CPU)[1].outputs(features)
+    found = ridge.fit_ridge(loud, moved, CPU)[1].outputs(loud)
+    np.testing.assert_allclose((found - 1e9) / 1e-3, expected, atol=0.02)
+
+
+@pytest.fixture(scope="module")
+def exclusive_or():
+    """Layer 1 holds the class, but not linearly. Layer 0 is noise."""
+    random = np.random.default_rng(0)
+    signal = random.choice([-1, 1], (250, 2)) + 0.2 * random.normal(size=(250, 2))
+    sample = make_sample(np.arange(250), np.where(signal.prod(1) > 0, "same", "other"))
+    views = {View(0): random.normal(size=(250, 2)), View(1): signal}
+    problem = split_problem(sample, None, 0)
+    return views, problem, sweep(views, problem, ProbeSettings(seeds=2), CPU)
+
+
+def test_a_network_finds_what_ridge_cannot(exclusive_or):
+    views, problem, found = exclusive_or
+    chosen = best_fit(found.candidates)
+    assert chosen.view == View(1) and chosen.variant.hidden
+    assert accuracy_on_test(chosen, views[View(1)], problem) > 0.95
+    assert max(accuracy_on_test(fit, views[fit.view], problem) for fit in found.ridges) < 0.85
+
+
+def test_the_saved_probe_has_the_score_that_chose_it(exclusive_or, tmp_path):
+    views, problem, found = exclusive_or
+    for fit in found.candidates:
+        fit.probe.save(tmp_path / "probe.npz")
+        outputs = load_probe(tmp_path / "probe.npz").outputs(views[fit.view])
+        answers = outputs[problem.validation.inputs].argmax(1)
+        assert problem.validation.hits(answers, None) == fit.score.hits
+
+
+def test_the_choice_follows_the_seed_and_ignores_the_test_part(exclusive_or):
+    views, problem, found = exclusive_or
+    blind = Problem(problem.train, problem.validation, None, None, problem.seed)
+    again = sweep(views, blind, ProbeSettings(seeds=2), CPU)
+    for first, second in zip(found.candidates, again.candidates, strict=True):
+        assert first.probe.description == second.probe.description
+        np.testing.assert_array_equal(first.probe.layers[0][0], second.probe.layers[0][0])
+
+
+def test_shuffled_meanings_keep_their_counts_and_teach_nothing():
+    features, problem = linear_problem(8, inputs=300, classify=True)
+    shuffled = problem.shuffled()
+    totals = [
+        np.bincount(p.train.sample.meanings, p.train.sample.counts) for p in (problem, shuffled)
+    ]
+    np.testing.assert_array_equal(*totals)
+    chosen = best_fit(sweep({View(): features}, problem, ProbeSettings("ridge"), CPU).candidates)
+    control = refit(chosen, features, shuffled, CPU)
+    assert accuracy_on_test(control, features, problem) < 0.5
+    assert accuracy_on_test(chosen, features, problem) > 0.65
+
+
+def test_the_nine_variants_change_one_setting_each():
+    reference, *others = (vars(variant).values() for variant in PAPER_VARIANTS)
+    assert len(set(PAPER_VARIANTS)) == 9
+    assert all(sum(a != b for a, b in zip(reference, v, strict=True)) == 1 for v in others)
+
+
+def test_a_part_counts_hits_as_its_rows_do():
+    sample = make_sample(["a", "b", "a", "c"], np.array([[0.0], [5], [1], [9]]), [3, 2, 1, 0])
+    part = Part(sample)
+    np.testing.assert_allclose(part.means, [[0.25], [5]])
+    assert part.hits(np.array([[0.0], [5.5]]), 1.0) == 5  # a distance of exactly ε is a miss
+
+
+def test_too_few_groups_are_refused():
+    sample = make_sample(list("abab"), list("xyxy"), groups=list("1122"))
+    with pytest.raises(InputError, match="2 groups are too few"):
+        split_problem(sample, None, 0)
