@@ -84,9 +84,9 @@ def _texts(texts: Any) -> list[str]:
     """Strings from an iterable, or from a table or an array of one column."""
     if isinstance(texts, str):
         raise InputError("expected several texts, not one string; put it in a list")
-    if len(shape := getattr(texts, "shape", ())) == 2:
-        if shape[1] != 1:
-            raise InputError(f"expected one column of texts, not {shape[1]}")
+    if getattr(texts, "ndim", 1) == 2:
+        if texts.shape[1] != 1:
+            raise InputError(f"expected one column of texts, not {texts.shape[1]}")
         texts = np.asarray(texts)[:, 0]
     texts = list(texts)
     for row, text in enumerate(texts):

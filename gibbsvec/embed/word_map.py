@@ -76,7 +76,9 @@ def _draw(words: list[str], points: np.ndarray, owners: np.ndarray, centres: int
     colours = colormaps["Dark2"](owners % 8)
     for point, owner, colour in zip(points, owners, colours, strict=True):
         axes.plot(*np.transpose([point, points[owner]]), color=colour, alpha=0.15, lw=0.8, zorder=0)
-    axes.scatter(*points.T, c=colours, s=np.where(np.arange(len(words)) < centres, 60, 14))
+    axes.scatter(
+        points[:, 0], points[:, 1], c=colours, s=np.where(np.arange(len(words)) < centres, 60, 14)
+    )
     axes.margins(0.1)
     axes.set_aspect("equal", "datalim")
     axes.set_axis_off()

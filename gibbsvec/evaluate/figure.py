@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -25,7 +24,7 @@ def heat_map(results: Sequence[Result], path: StrPath | None = None) -> Figure:
             title = f"{result.benchmark}: accuracy, %"
             rows = {**result.relations, "All questions": result}
         else:
-            title, rows = "similarity: Spearman's ρ × 100", {result.benchmark: result}
+            title, rows = "similarity: correlation × 100", {result.benchmark: result}
         for name, score in rows.items():
             row = panels.setdefault(title, {}).setdefault(name, {})
             row[result.vectors, result.method] = score
@@ -52,7 +51,7 @@ def _draw_panel(axes: Axes, title: str, cells: _Cells) -> None:
     values = np.array(
         [[row[k].score if k in row else np.nan for k in keys] for row in cells.values()]
     )
-    axes.pcolormesh(values, cmap=colormaps["Blues"], vmin=0, vmax=1, edgecolors="white", lw=0.5)
+    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolors="white", lw=0.5)
     for y, row in enumerate(cells.values()):
         for key, score in row.items():
             text = "-" if np.isnan(score.score) else f"{100 * score.score:.1f}"
@@ -65,16 +64,15 @@ def _draw_panel(axes: Axes, title: str, cells: _Cells) -> None:
                 fontsize=8,
                 in_layout=False,
             )
-    literal = literal_text([title, *cells, *columns]) | {"fontsize": 8}
-    axes.set_yticks(np.arange(len(cells)) + 0.5, list(cells), **literal)
+    literal = literal_text([title, *cells, *columns])
+    axes.set_yticks(np.arange(len(cells)) + 0.5, list(cells), fontsize=8, **literal)
     axes.xaxis.tick_top()
-    slant = {"rotation": 25, "ha": "left", "rotation_mode": "anchor"}
-    slanted = max(map(len, columns)) > 12 and len(columns) > 1
-    axes.set_xticks(np.arange(len(keys)) + 0.5, columns, **literal | (slant if slanted else {}))
-    axes.set_title(
-        title + (f" ({keys[0][1]})" if one_method and keys[0][1] != "spearman" else ""),
-        **literal | {"fontsize": 10},
-    )
+    axes.set_xticks(np.arange(len(keys)) + 0.5, columns, fontsize=8, **literal)
+    if max(map(len, columns)) > 12 and len(columns) > 1:
+        for label in axes.get_xticklabels():
+            label.set(rotation=25, ha="left", rotation_mode="anchor")
+    method = f" ({keys[0][1]})" if one_method else ""
+    axes.set_title(title + method, fontsize=10, **literal)
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.set_frame_on(False)

@@ -25,8 +25,8 @@ def split_rows(source: object, content: bytes) -> list[Row]:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}, line {line}: not UTF-8; save the file as UTF-8") from None
+        number = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{source}, line {number}: not UTF-8; save the file as UTF-8") from None
     every_line = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [
         (number, line)
