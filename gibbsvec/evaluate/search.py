@@ -34,13 +34,8 @@ def search(
     rivals = np.zeros(len(has_answer), np.int64)
     leaders = np.full(len(rivals), -1)
     leading_scores = np.full(len(rivals), -np.inf, np.float32)
-    width = int(
-        np.clip(
-            _MOST_PRODUCTS // _probes_in_use(questions.terms, probes).sum(initial=1),
-            32,
-            _TILE_WIDTH,
-        )
-    )
+    height = int(_probes_in_use(questions.terms, probes).sum()) or 1
+    width = min(max(_MOST_PRODUCTS // height, 32), _TILE_WIDTH)
 
     def scan(start: int) -> tuple[np.ndarray, ...]:
         # These reads race with the merge below; a stale value only costs work.

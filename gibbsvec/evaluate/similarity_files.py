@@ -1,8 +1,9 @@
 """Files of two words and a rating, with or without a title, a header or further columns."""
 
 import logging
+import math
 import re
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from gibbsvec.evaluate.benchmarks import Similarities
 from gibbsvec.evaluate.rows import Row
@@ -12,7 +13,9 @@ logger = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_RATING_NAME = re.compile(r"score|sim|rating|related|mean|human|gold", re.IGNORECASE)
+_RATING_NAME = re.compile(
+    r"score|sim(?:ilarity|lex999)?|rating|relatedness|mean|gold", re.IGNORECASE
+)
 _BROKEN_RATING = re.compile(
     r"|n/?a|nan|null|none|inf|infinity|[\W\d].*|.*\d[.,]\d.*", re.IGNORECASE
 )
@@ -34,7 +37,7 @@ def read_similarities(source: object, name: str, rows: list[Row]) -> Similaritie
         logger.info("%s: the pairs begin after line %d", source, rows[start - 1].line)
     rows = rows[start:]
     columns = _choose_columns(source, header, numeric)
-    width = len(header) if len(header) > 2 else len(numeric)
+    width = len(header) if len(header) > 2 else math.inf
     if not header and 2 * sum(len(row.fields) == 3 for row in rows) > len(rows):
         width = 3
     cells = []
@@ -59,8 +62,8 @@ def read_similarities(source: object, name: str, rows: list[Row]) -> Similaritie
 
 
 def _numeric_columns(rows: list[Row]) -> list[bool]:
-    """For each column, whether most of the cells that it has in rated rows are numbers."""
-    columns = zip_longest(*(row.fields for row in rows if is_rated(row)), fillvalue="")
+    """For each column, whether most of its cells in the first rated rows are numbers."""
+    columns = zip_longest(*(row.fields for row in islice(filter(is_rated, rows), 200)))
     filled = [list(filter(None, column)) for column in columns]
     return [2 * sum(1 for c in cells if _NUMBER.fullmatch(c)) >= len(cells) for cells in filled]
 
@@ -95,11 +98,15 @@ def _choose_columns(source: object, header: list[str], numeric: list[bool]) -> l
     numbers = [at for at, is_number in enumerate(numeric) if is_number and at not in words]
     if len(words) < 2 or not numbers:
         raise InputError(f"{source} needs two columns of words and a column of ratings")
-    named = [at for at in numbers if at < len(header) and _RATING_NAME.search(header[at])]
-    after_words = [at for at in numbers if at > words[1]] or numbers
-    if not named and len(header) == len(numeric) and len(after_words) > 1:
+    if len(header) < len(numeric):
+        return [*words, next((at for at in numbers if at > words[1]), numbers[0])]
+    for names_rating in (_RATING_NAME.fullmatch, _RATING_NAME.search):
+        if len(named := [at for at in numbers if names_rating(header[at])]) == 1:
+            return words + named
+    ratings = [at for at in numbers if at > words[1]] or numbers  # an id may come first
+    if len(ratings) > 1:
         raise InputError(f"{source} has several columns of numbers; name the ratings 'score'")
-    return [*words, (named or after_words)[0]]
+    return words + ratings
 
 
 def _check_commas(source: object, rows: list[Row], ratings: list[str]) -> None:

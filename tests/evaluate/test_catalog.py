@@ -85,6 +85,7 @@ def test_quirks_of_bats_in_a_folder_and_a_zip_file(read, tmp_path):
         "cat\tdog\t7.5\t7\t8\nnull\tnan\t1\t1\nsun\tmoon\t3.25\t3\t3\t3\t4\n",
         "# MEN\ncat-n dog-n 7.5\rnull-j nan-n 1\rsun-n moon-v 3.25\r",
         ",0,1,2\n0,cat,dog,7.5\n1,null,nan,1\n2,sun,moon,3.25\n",
+        "a,b,rating_count,score\ncat,dog,9,7.5\nnull,nan,8,1\nsun,moon,9,3.25\n",
         "score,first,second\n7.5,cat,dog\n1,null,nan\n3.25,sun,moon\n",
     ],
 )
@@ -111,6 +112,7 @@ def test_a_compressed_file(read):
         ("a,b,1\nc,d,2,5\ne,f,3\n", "line 2.*decimal"),
         ("a;b;1,250\nc;d;900\n", "line 1.*decimals or thousands"),
         ("a,b,x,y\nc,d,1,2\ne,f,3,4\n", "name the ratings 'score'"),
+        ("a,b,mean_age,sim_sd\nc,d,1,2\ne,f,3,4\n", "name the ratings 'score'"),
         (": s\na b c d\na b c\n", "line 3: expected four words"),
         ("a\tb\nc\t/\ne\tf\n", "line 2: expected a word and its answers"),
         ("a\tb\n", "two pairs or more"),
