@@ -16,3 +16,14 @@ from .experiments.catalog import reproduce as reproduce
 from .languages.continuous import continuous_language as continuous_language
 from .languages.continuous import meaning_space as meaning_space
 from .languages.discrete import discrete_language as discrete_language
+from .ceilings.sample import Sample as Sample
+from .comparison.results import Comparison as Comparison
+from .comparison.run import compare as compare
+from .featurizers.protocol import Features as Features
+from .featurizers.protocol import Featurizer as Featurizer
+from .featurizers.protocol import Inputs as Inputs
+from .featurizers.protocol import View as View
+from .featurizers.settings import TransformerSettings as TransformerSettings
+from .featurizers.transformer.featurizer import TransformerFeaturizer as TransformerFeaturizer
+from .probes.probe import load_probe as load_probe
+from .tasks.catalog import load_task as load_task

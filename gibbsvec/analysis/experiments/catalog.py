@@ -28,6 +28,8 @@ EXPERIMENTS = {
     "discrete-languages": ("full", "seed"),
     "continuous-languages": ("full", "seed"),
     "packing-counterexample": ("seed",),
+    "colors": ("full", "family", "seed"),
+    "zero-pronoun": ("full", "family", "seed"),
 }
 """Each experiment's settings. Its module here, named with underscores, has a function
 `run(folder: Path, settings: ExperimentSettings) -> str` that fills the folder and sums it up.

@@ -30,15 +30,10 @@ class Scaled:
             torch.from_numpy(dense(part)).to(device) for part in (train, validation)
         )
 
-        first = self.train[0].clone()  # taken out first, so that a constant column is exactly 0
-        offset = self.shares @ self.train.sub_(first)
-        self.centre = first + offset
-        spread = (self.shares @ self.train.sub_(offset).square()).sqrt()
-        varies = spread > _ROUNDING * self.centre.abs()
-        # Scaling each sparse column would make the rarest words the loudest.
-        self.gain = varies * (1.0 if self.columns is not None else 1 / spread.where(varies, 1))
-        self.train.mul_(self.gain)
-        self.validation.sub_(self.centre).mul_(self.gain)
+        # Sparse features stay as they are: scaling would make the rarest words the loudest.
+        self.centre, self.gain = torch.zeros_like(self.train[0]), torch.ones_like(self.train[0])
+        if self.columns is None:
+            self._standardise()
 
         means = problem.train.means
         self.origin, self.unit = np.zeros(1, np.float32), 1.0
@@ -47,6 +42,15 @@ class Scaled:
             self.unit = float(np.sqrt(shares @ np.square(means - self.origin).mean(1))) or 1.0
         targets = (means - self.origin) / self.unit
         self.targets = torch.tensor(targets, dtype=torch.float32, device=device)
+
+    def _standardise(self) -> None:
+        first = self.train[0].clone()  # taken out first, so that a constant column is exactly 0
+        offset = self.shares @ self.train.sub_(first)
+        self.centre = first + offset
+        spread = (self.shares @ self.train.sub_(offset).square()).sqrt()
+        self.gain = torch.where(spread > _ROUNDING * self.centre.abs(), 1 / spread, 0)
+        self.train.mul_(self.gain)
+        self.validation.sub_(self.centre).mul_(self.gain)
 
     def unscaled(self, outputs: Tensor) -> np.ndarray:
         """Outputs in the meanings' own units."""

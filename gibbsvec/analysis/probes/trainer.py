@@ -14,6 +14,7 @@ from torch import Tensor
 
 BATCH_SIZE = 256
 _FEWEST_STEPS = 16  # in an epoch, however few inputs are distinct
+_SPARSE_SHARE = 0.03  # of inputs not zero, under which a CPU multiplies them faster as sparse
 _ADAM_BETAS, _ADAM_EPSILON = (0.9, 0.999), 1e-8
 
 
@@ -58,13 +59,15 @@ class Trainer:
             _Stack([v for v in variants if v.hidden == hidden], inputs, targets)
             for hidden in dict.fromkeys(variant.hidden for variant in variants)
         ]
+        self._sparse = inputs.is_cpu and inputs.ndim == 2
+        self._sparse &= bool(inputs.count_nonzero() < _SPARSE_SHARE * inputs.numel())
         slots, self._weights = _spread(counts.float())
         self._batches = _shuffled_batches(slots, seed)
         self.epoch_steps = epoch_steps or max(ceil(len(slots) / BATCH_SIZE), _FEWEST_STEPS)
 
     def run_epoch(self) -> None:
         for batch in islice(self._batches, self.epoch_steps):
-            inputs, targets = self.inputs[batch], self.targets[:, batch]
+            inputs, targets = self._packed(self.inputs[batch]), self.targets[:, batch]
             weights = self._weights[:, batch, None] / len(batch)
             for stack in self._stacks:
                 activations = stack.forward(inputs)
@@ -78,9 +81,10 @@ class Trainer:
     def predict(self, inputs: Tensor) -> Tensor:
         """Logits or points, as (problem, variant, input, output)."""
         outputs = {}
+        pieces = list(map(self._packed, inputs.split(4 * BATCH_SIZE)))
         for stack in self._stacks:
-            pieces = [stack.forward(piece)[-1] for piece in inputs.split(4 * BATCH_SIZE)]
-            outputs.update(zip(stack.variants, torch.cat(pieces, dim=2), strict=True))
+            own = torch.cat([stack.forward(piece)[-1] for piece in pieces], dim=2)
+            outputs.update(zip(stack.variants, own, strict=True))
         return torch.stack([outputs[variant] for variant in self.variants], dim=1)
 
     def keep(self, variants: Sequence[Variant]) -> None:
@@ -95,6 +99,9 @@ class Trainer:
         stack = next(stack for stack in self._stacks if variant in stack.variants)
         place = stack.variants.index(variant), problem
         return [(weight[place].clone(), bias[place][0].clone()) for weight, bias in stack.layers]
+
+    def _packed(self, inputs: Tensor) -> Tensor:
+        return inputs.to_sparse() if self._sparse else inputs
 
 
 def _spread(counts: Tensor) -> tuple[Tensor, Tensor]:
@@ -189,6 +196,8 @@ class _Stack:
 def _product(left: Tensor, right: Tensor) -> Tensor:
     """`left @ right` for each network, without copying a `left` that they all share."""
     networks = right.shape[:2]
+    if left.is_sparse:
+        return torch.stack([left @ each for each in right.flatten(0, 1)]).unflatten(0, networks)
     left = left.expand(*networks, -1, -1).flatten(0, 1)
     return torch.bmm(left, right.flatten(0, 1)).unflatten(0, networks)
 

@@ -22,11 +22,14 @@ def plain_network(trainer, variant, problem, embedding):
     return torch.nn.Sequential(*modules[:-1])
 
 
-@pytest.mark.parametrize("embeds", [False, True])
+@pytest.mark.parametrize("kind", ["dense", "sparse", "ids"])
 @pytest.mark.parametrize("classify", [False, True])
-def test_equals_adam_over_the_rows_one_network_at_a_time(classify, embeds):
+def test_equals_adam_over_the_rows_one_network_at_a_time(classify, kind):
     torch.manual_seed(0)
-    inputs = torch.arange(12) if embeds else torch.randn(12, 5)
+    embeds = kind == "ids"
+    inputs = {"dense": torch.randn(12, 5), "sparse": torch.eye(12, 50), "ids": torch.arange(12)}[
+        kind
+    ]
     rows = torch.randint(12, (2, 200))
     labels = torch.randint(3, (2, 200))
     values = torch.eye(3)[labels] if classify else torch.randn(2, 200, 3)

@@ -1,0 +1,131 @@
+"""What a comparison finds."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from gibbsvec.analysis.comparison.limits import Limits
+from gibbsvec.analysis.comparison.scoring import Accuracy
+from gibbsvec.analysis.probes.probe import Probe
+from gibbsvec.analysis.probes.problem import Problem
+from gibbsvec.analysis.tasks.task import Task
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class LayerResult:
+    """The probe that validation chose for one layer. Test accuracies are at each ε."""
+
+    layer: int
+    pooling: str
+    probe: str
+    validation_accuracy: float
+    accuracies: list[Accuracy]
+    ridge: dict[str, float]  # ridge's test accuracy at the first ε, by pooling
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One family's figures. Those without a list are at the first ε."""
+
+    layers: list[LayerResult]
+    selected: int  # a place in `layers`
+    controls: list[Accuracy]  # the chosen probe, trained on shuffled meanings
+    own_bounds: Interval  # floor and ceiling over the chosen view's distinct vectors
+    merged_share: float  # of observations whose vector belongs to a commoner input too
+    repeated: Accuracy | None  # on the test rows whose input repeats, where most do not
+    coverage: float | None  # the share of the task's words that are in the vocabulary
+    details: dict[str, Any]
+
+    @property
+    def chosen(self) -> LayerResult:
+        return self.layers[self.selected]
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Scores":
+        layers = [
+            LayerResult(**layer | {"accuracies": [Accuracy(*a) for a in layer["accuracies"]]})
+            for layer in saved["layers"]
+        ]
+        rebuilt = {
+            "layers": layers,
+            "controls": [Accuracy(*values) for values in saved["controls"]],
+            "own_bounds": tuple(saved["own_bounds"]),
+            "repeated": saved["repeated"] and Accuracy(*saved["repeated"]),
+        }
+        return cls(**saved | rebuilt)
+
+
+class ErrorSplit(NamedTuple):
+    """Where a family's error, 1 − accuracy, comes from."""
+
+    language: Interval  # 1 − the best accuracy from the input
+    featurizer: Interval  # that best accuracy − the best from the family's vectors
+    probe: Interval  # the best from the vectors − the probe's
+
+
+@dataclass(frozen=True, eq=False)
+class FamilyResult:
+    """One family's scores, its chosen probe, and that probe's answer for each input."""
+
+    name: str
+    scores: Scores
+    probe: Probe = field(repr=False)
+    answers: np.ndarray = field(repr=False)
+    benchmark: dict[str, Any] | None = field(default=None, repr=False)  # as `evaluate --json`
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """On the test part, at the first ε."""
+        return self.scores.chosen.accuracies[0]
+
+    def error_split(self, limits: Limits) -> ErrorSplit:
+        """Probe ≤ best from the vectors ≤ best from the input, so each bounds the others."""
+        own_floor, own_ceiling = self.scores.own_bounds
+        own_ceiling = min(own_ceiling, limits.ceiling)
+        own_floor = min(max(own_floor, self.accuracy.low), own_ceiling)
+        floor = max(limits.floor, own_floor)
+        # Answering for the commonest input behind each vector loses at most the other inputs' rows.
+        discarded = min(limits.ceiling - own_floor, self.scores.merged_share)
+        return ErrorSplit(
+            (1 - limits.ceiling, max(1 - floor, 1 - limits.ceiling)),
+            (min(max(floor - own_ceiling, 0), discarded), discarded),
+            (max(own_floor - self.accuracy.high, 0), max(own_ceiling - self.accuracy.low, 0)),
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Every family on one task. `str()` gives the table that the command prints."""
+
+    task: Task
+    problem: Problem
+    limits: list[Limits]  # at each ε; probes were chosen at the first
+    families: dict[str, FamilyResult]
+    settings: dict[str, Any]
+    report: Path | None = None
+
+    def __str__(self) -> str:
+        from gibbsvec.analysis.comparison.wording import describe_comparison
+
+        return describe_comparison(self)
+
+    __repr__ = __str__
+
+    @property
+    def results(self) -> pa.Table:
+        """A row for each family, layer and ε, as in results.parquet."""
+        from gibbsvec.analysis.comparison.tables import results_table
+
+        return results_table(self)
+
+    @property
+    def predictions(self) -> pa.Table:
+        """A row for each family and each row of the task, as in predictions.parquet."""
+        from gibbsvec.analysis.comparison.tables import prediction_tables
+
+        return pa.concat_tables(prediction_tables(self))

@@ -1,0 +1,173 @@
+"""Compare families of features on one task."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from gibbsvec.analysis.comparison import cache
+from gibbsvec.analysis.comparison.limits import Limits, measure_limits
+from gibbsvec.analysis.comparison.results import Comparison, FamilyResult
+from gibbsvec.analysis.comparison.settings import ALL_SETTINGS, DEFAULT_FAMILIES, CompareSettings
+from gibbsvec.analysis.digests import path_digest
+from gibbsvec.analysis.featurizers.families import featurize, make_families
+from gibbsvec.analysis.featurizers.protocol import Featurizer
+from gibbsvec.analysis.featurizers.static import WordVectors
+from gibbsvec.analysis.probes.problem import Problem, split_problem
+from gibbsvec.analysis.probes.settings import ProbeSettings
+from gibbsvec.analysis.tasks.catalog import load_task
+from gibbsvec.analysis.tasks.task import Task
+from gibbsvec.runtime.errors import InputError, require_extra
+from gibbsvec.runtime.outputs import StrPath, writing_folder
+from gibbsvec.runtime.settings import split_options
+
+logger = logging.getLogger(__name__)
+
+_LOW_COVERAGE = 0.5
+
+
+def compare(
+    task: Any, families: Any = DEFAULT_FAMILIES, output: StrPath | None = None, **options: Any
+) -> Comparison:
+    """Probe each family on a task, and set its test accuracy against the floor and ceiling.
+
+    `task` is a task's name, a table file, a DataFrame or an Arrow table. `families` is a list, or a
+    dict by name, of SPECs, `Featurizer`s and anything that `gibbsvec.load` takes. With `output`,
+    the report and tables go to that folder. `options` are those of `gibbsvec compare`.
+    """
+    require_extra("probe", "compare")
+    columns, context, bounds, transformers, probes, settings = split_options(options, *ALL_SETTINGS)
+    featurizers = make_families(
+        families,
+        transformers,
+        device=settings.device,
+        seed=bounds.seed,
+        controls=settings.random_weights,
+    )
+    with nullcontext() if output is None else writing_folder(output, "comparison") as folder:
+        loaded = load_task(task, epsilon=bounds.epsilon, **asdict(columns), **asdict(context))
+        problem = split_problem(loaded.sample, loaded.tolerances[0], bounds.seed)
+        # A family that cannot be found stops the run here, before any long work.
+        fingerprints = {name: _fingerprint(family) for name, family in featurizers.items()}
+        run = _Run(loaded, problem, bounds.confidence, probes, settings)
+        limits = run.limits()
+        results = {}
+        for name, featurizer in featurizers.items():
+            results[name] = run.family(name, featurizer, fingerprints[name], limits[0])
+            check_against_lookup(results[name], limits)
+        used = [context, bounds, transformers, probes, settings]
+        used += [] if loaded.description else [columns]  # a named task has columns of its own
+        shown = {name: value for one in used for name, value in asdict(one).items()}
+        comparison = Comparison(
+            loaded, problem, limits, results, shown | {"epsilon": loaded.epsilons}
+        )
+        if output is None or folder is None:
+            return comparison
+        from gibbsvec.analysis.report.folder import write_comparison
+
+        write_comparison(comparison, folder)
+    return replace(comparison, report=Path(output) / "report.html")
+
+
+def check_against_lookup(result: FamilyResult, limits: list[Limits]) -> None:
+    """A probe is a function of the input, so no lookup table's best can be below its hits."""
+    for layer in result.scores.layers:
+        for accuracy, limit in zip(layer.accuracies, limits, strict=True):
+            if accuracy.hits > limit.most_test_hits:
+                raise RuntimeError(
+                    f"layer {layer.layer} of {result.name} gets {accuracy.hits} test rows right, "
+                    f"and no lookup table can get over {limit.most_test_hits}; this is a bug in "
+                    "gibbsvec, please report it"
+                )
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The steps of one comparison, each taken from the cache if it has been done."""
+
+    task: Task
+    problem: Problem
+    confidence: float
+    probes: ProbeSettings
+    settings: CompareSettings
+
+    @property
+    def _key(self) -> list[Any]:
+        return [self.task.fingerprint, self.problem.seed, self.confidence]
+
+    def limits(self) -> list[Limits]:
+        saved = cache.cached_json(
+            ["limits", *self._key],
+            lambda: list(map(asdict, measure_limits(self.task, self.problem, self.confidence))),
+        )
+        return list(map(Limits.from_json, saved))
+
+    def family(
+        self, name: str, featurizer: Featurizer, fingerprint: str | None, limits: Limits
+    ) -> FamilyResult:
+        benchmark = self._benchmark(featurizer) if isinstance(featurizer, WordVectors) else None
+        key = [*self._key, fingerprint, asdict(self.probes), self.settings.device]
+        if result := fingerprint and cache.read_family(key, name):
+            logger.info("Reusing the results of %s", name)
+        else:
+            result = self._probe(name, featurizer, limits)
+            if fingerprint:
+                cache.write_family(key, result)
+        if (coverage := result.scores.coverage) is not None and coverage < _LOW_COVERAGE:
+            logger.warning("%s knows only %.0f%% of the task's words", name, 100 * coverage)
+        return replace(result, benchmark=benchmark)
+
+    def _probe(self, name: str, featurizer: Featurizer, limits: Limits) -> FamilyResult:
+        # Imported here, so that a run with everything cached does not wait for torch.
+        from gibbsvec.analysis.comparison.family import probe_family
+        from gibbsvec.analysis.device import choose_device
+
+        device = choose_device(self.settings.device)
+        with _threads(self.settings.threads):
+            features = featurize(name, featurizer, self.task.inputs)
+            arguments = self.task, self.problem, limits, self.probes, self.confidence, device
+            return probe_family(name, features, *arguments)
+
+    def _benchmark(self, family: WordVectors) -> dict[str, Any] | None:
+        from gibbsvec.evaluate.evaluation import evaluate
+
+        name = self.settings.benchmark
+        if name.lower() == "none":
+            return None
+        content = path_digest(Path(name)) if Path(name).exists() else None
+        try:
+            return cache.cached_json(
+                ["benchmark", name, content, family.fingerprint()],
+                lambda: evaluate({"": family.vectors}, name, threads=self.settings.threads)[
+                    0
+                ].to_dict(),
+            )
+        except InputError as error:
+            if name != CompareSettings.benchmark or "download" not in str(error):
+                raise
+            logger.warning("The report will have no BATS score for %s: %s", family.name, error)
+            return None
+
+
+def _fingerprint(featurizer: Featurizer) -> str | None:
+    if not hasattr(featurizer, "fingerprint"):
+        return None
+    return f"{type(featurizer).__qualname__}:{featurizer.fingerprint()}"
+
+
+@contextmanager
+def _threads(threads: int | None) -> Iterator[None]:
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads or before)
+    try:
+        # NumPy does little here, and its idle threads would spin on the cores that torch needs.
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,1 @@
+"""The files that a comparison leaves: one HTML page, its figures, and tables."""

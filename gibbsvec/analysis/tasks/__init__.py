@@ -1,0 +1,1 @@
+"""Tables of utterances and meanings, ready to featurize."""
