@@ -9,6 +9,7 @@ from gibbsvec.runtime.kernels import kernel
 _PAIR_BLOCK = 1024
 _PAIR_ROUNDING = 1 + 1e-9
 _PAIR_BINS = 64
+_SMALL_BOX = 2.0**-6
 _SMALLEST_BOX = 2.0**-14  # of ε; boxes would shrink for ever where two balls touch
 _MAX_OPEN_BOXES = 256
 _WORK_PER_BOX = 64
@@ -108,10 +109,11 @@ def bound_by_boxes(
                 centre[axis] = (low[axis] + high[axis]) / 2
         most = certain[top] + near
         axis, cut = _choose_cut(low, high)
-        divisible = (
-            low[axis] < cut < high[axis] and high[axis] - low[axis] > _SMALLEST_BOX * epsilon
-        )
-        if most <= max(hits + slack, proved) or not divisible or top + 1 == _MAX_OPEN_BOXES:
+        width = (high[axis] - low[axis]) / epsilon
+        divisible = low[axis] < cut < high[axis] and width > _SMALLEST_BOX
+        # A box under the bound so far cannot raise it, but a large one may hold a better centre.
+        pointless = most <= hits + slack or (most <= proved and width < _SMALL_BOX)
+        if pointless or not divisible or top + 1 == _MAX_OPEN_BOXES:
             proved = max(proved, most)
             top -= 1
             continue

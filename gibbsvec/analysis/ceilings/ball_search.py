@@ -67,7 +67,7 @@ def _search(
     if hits < most and not rough and (size <= _FEW_POINTS or dimensions > _EASY_DIMENSIONS):
         most = bound_by_pairs(axes, weights, epsilon)
     # Small beside the √total by which a sample's fullest ball overstates the truth anyway.
-    tolerance = max(0.5, 0.1 * math.sqrt(total), 0.001 * total) * (_ROUGH_TOLERANCE if rough else 1)
+    tolerance = max(0.5, 0.1 * math.sqrt(total), 0.002 * total) * (_ROUGH_TOLERANCE if rough else 1)
     # Each pass proves a bound, so the last whole one stands when the work runs out.
     slack = float(most - hits)
     while dimensions <= MAX_BOX_DIMENSIONS and slack > tolerance and work > 0:

@@ -31,9 +31,10 @@ def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -
     table = read_table(source, names, numeric=numeric, encoding=columns.encoding)
 
     missing = {name: table[name].null_count for name in names if table[name].null_count}
-    complete = table
+    complete, kept_rows = table, None
     if gaps := [name for name in required if name in missing]:
-        complete = table.filter(reduce(pc.and_, (table[name].is_valid() for name in gaps)))
+        whole = reduce(pc.and_, (table[name].is_valid() for name in gaps))
+        complete, kept_rows = table.filter(whole), np.flatnonzero(whole)
         if not len(complete):
             raise InputError(f"every row has an empty cell in {' or '.join(map(repr, gaps))}")
 
@@ -44,7 +45,8 @@ def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -
         contexts=_joined(complete, context) if context else None,
         groups=complete[columns.group] if group else None,
     )
-    return replace(sample, missing=missing, rows_left_out=len(table) - len(complete))
+    left_out = len(table) - len(complete)
+    return replace(sample, kept_rows=kept_rows, rows_left_out=left_out, missing=missing)
 
 
 def _coordinates(table: pa.Table, names: list[str]) -> np.ndarray:

@@ -36,6 +36,8 @@ class Sample:
     utterance_labels: pa.Array | None = None
     meaning_labels: pa.Array | None = None
     context_labels: pa.Array | None = None
+    kept_rows: np.ndarray | None = None
+    """Each row's place in its table, if some were left out."""
     rows_left_out: int = 0
     missing: dict[str, int] = field(default_factory=dict)
     """The empty cells in each column of the table that had some."""
@@ -86,6 +88,7 @@ class Sample:
             meanings=meanings,
             counts=counts,
             groups=None,
+            kept_rows=None,
         )
 
 

@@ -139,7 +139,7 @@ def _bound(sample: Sample, epsilon: float | None, settings: BoundSettings) -> Bo
     with_context = None
     if sample.contexts is not None:
         paired = sample.in_context()
-        highest = certified_ceiling(paired, epsilon, confidence)
+        highest = max(certified_ceiling(paired, epsilon, confidence), ceiling)
         lowest = held_out_floor(sample, epsilon, confidence, seed, with_context=True)
         gains = max(lowest - ceiling, 0.0), max(highest - floor, 0.0)
         with_context = ContextBounds(highest, lowest, *gains, paired.singleton_share())

@@ -44,6 +44,6 @@ def run(folder: Path, settings: ExperimentSettings) -> str:
     save_figure(figure, folder, "figure-2a")
     return (
         f"Figure 2A, with {GRID}.\n{save_results(rows, folder)}\n"
-        f"best_on_test is chosen and scored on the same {_TEST_ROWS:,} rows, as in the paper, "
-        "so luck can lift it\npast a ceiling. true_accuracy is that decoder's on the exact distribution."
+        f"best_on_test is chosen and scored on the same {_TEST_ROWS:,} rows, as in the paper,\n"
+        "so luck can lift it past a ceiling. true_accuracy is that decoder's on the language."
     )

@@ -40,7 +40,7 @@ def draw_accuracies(panels: Mapping[str, Sequence[Row]], x: str, x_label: str) -
         axes.grid(alpha=0.2)
     row_of_axes[0].set_ylabel("Accuracy")
     curves, labels = row_of_axes[0].get_legend_handles_labels()
-    figure.legend(curves, labels, loc="outside lower center", ncols=1 + len(panels), frameon=False)
+    figure.legend(curves, labels, loc="outside lower center", ncols=2 * len(panels), frameon=False)
     return figure
 
 
