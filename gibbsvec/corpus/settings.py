@@ -1,7 +1,9 @@
-"""How text becomes words."""
+"""How text is read, and how it becomes words."""
 
+import codecs
 from dataclasses import dataclass
 
+from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import setting
 
 
@@ -10,3 +12,16 @@ class TextSettings:
     """Saved with a model, so that queries are read as its corpus was."""
 
     keep_case: bool = setting(False, "Keep capital letters.")
+    pretokenized: bool = setting(False, "Split at white space only; a line is a sentence.")
+    unwrap: bool = setting(False, "Join hard-wrapped lines, and mend words hyphenated at the end.")
+    encoding: str = setting("utf-8", "Character encoding of the files.")
+    text_column: str = setting("text", "Column that holds the text of a table.")
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise InputError(
+                f"--encoding {self.encoding!r} is unknown; try utf-8, utf-16 or cp1252"
+            ) from None
+        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)

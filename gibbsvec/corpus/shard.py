@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -40,8 +40,26 @@ class WordList:
         letters = np.frombuffer(bytearray().join(encoded), np.uint8)
         return cls(letters, np.cumsum([0, *map(len, encoded)], dtype=np.int64))
 
+    @classmethod
+    def split(cls, joined: bytes) -> WordList:
+        """The inverse of `joined`."""
+        text = np.frombuffer(joined, np.uint8)
+        ends = np.flatnonzero(text == 0)
+        return cls(text[text != 0], np.append(0, ends - np.arange(len(ends))))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def joined(self) -> bytes:
+        """The words, each followed by NUL, which no word of a corpus holds."""
+        return np.insert(self.letters, self.offsets[1:], 0).tobytes()
+
+    def take(self, picks: np.ndarray) -> WordList:
+        starts = self.offsets[picks]
+        lengths = self.offsets[picks + 1] - starts
+        offsets = np.append(0, lengths.cumsum())
+        places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return WordList(self.letters[places], offsets)
 
     def strings(self) -> list[str]:
         letters = self.letters.tobytes()
@@ -59,6 +77,11 @@ class Shard:
     breaks: np.ndarray  # uint8 `Break` before each sentence
     metadata: pa.Table | None = None  # a row for each document with a token in this shard
     weights: np.ndarray | None = None  # float64 for each sentence, mean near 1; None for all 1
+    # int64, for each document with a token in this shard: its index in the input, empty documents
+    # counted, less the shard's entry in `Corpus.document_offsets`.
+    documents: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    documents_begun: int = 0  # in this stretch of the input, empty ones too
+    skipped: int = 0  # tokens left out for their length
 
 
 @dataclass(frozen=True)
@@ -69,3 +92,5 @@ class Corpus:
     sizes: list[int]  # tokens in each shard
     first_breaks: list[Break]  # before each shard's first sentence
     text: TextSettings
+    document_offsets: list[int] = field(default_factory=list)  # see `Shard.documents`
+    document_count: int = 0  # in the input, empty ones too
