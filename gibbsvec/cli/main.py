@@ -1,5 +1,8 @@
 """The `gibbsvec` program: finds the commands, and turns errors into one line."""
 
+import atexit
+import gc
+import io
 import logging
 import signal
 import sys
@@ -56,6 +59,11 @@ def _before_command(
 def main() -> None:
     # Exiting by exception lets drafts and scratch folders be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Numba and torch make a million long-lived objects; scanning them is a quarter of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, MissingExtraError, OSError) as error:

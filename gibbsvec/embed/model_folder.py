@@ -9,7 +9,7 @@ import numpy as np
 
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.embedding import Embedding
-from gibbsvec.embed.spelling import Letters
+from gibbsvec.embed.spelling import LookAlikes
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import StrPath, writing_folder
 
@@ -19,15 +19,10 @@ KIND = "model"
 
 def save_model(embedding: Embedding, folder: StrPath) -> None:
     """Write `embedding` to `folder`, replacing an earlier model only once this one is whole."""
-    arrays = {"vectors": embedding.vectors}
-    if embedding.counts is not None:
-        arrays["counts"] = embedding.counts
-    if embedding.letters:
-        arrays["ngrams"] = embedding.letters.ngrams
-        arrays["ngram_vectors"] = embedding.letters.vectors
     description = {
         "format_version": FORMAT_VERSION,
-        "arrays": list(arrays),
+        "counts": embedding.counts is not None,
+        "letters": isinstance(embedding.letters, LookAlikes),
         "text": embedding.text and asdict(embedding.text),
         "settings": embedding.settings,
     }
@@ -35,8 +30,9 @@ def save_model(embedding: Embedding, folder: StrPath) -> None:
         (draft / "model.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
         words = json.dumps(embedding.words, ensure_ascii=False, indent=0)
         (draft / "words.json").write_text(words, encoding="utf-8")
-        for name, array in arrays.items():
-            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+        np.save(draft / "vectors.npy", np.ascontiguousarray(embedding.vectors, "<f4"))
+        if embedding.counts is not None:
+            np.save(draft / "counts.npy", np.asarray(embedding.counts, "<i8"))
 
 
 def load_model(folder: StrPath) -> Embedding:
@@ -59,12 +55,9 @@ def _read_model(folder: Path, description: dict[str, Any]) -> Embedding:
         raise ValueError("words.json is not a list of words")
     vectors = _map_array(folder / "vectors.npy", np.float32, (len(words), None))
     counts = letters = None
-    if "counts" in description["arrays"]:
+    if description["counts"]:
         counts = _map_array(folder / "counts.npy", np.int64, (len(words),))
-    if "ngrams" in description["arrays"]:
-        ngrams = _map_array(folder / "ngrams.npy", np.uint64, (None,))
-        shape = (len(ngrams), vectors.shape[1])
-        letters = Letters(ngrams, _map_array(folder / "ngram_vectors.npy", np.float16, shape))
+        letters = LookAlikes(words, vectors, counts) if description["letters"] else None
     text = description["text"] and TextSettings(**description["text"])
     return Embedding(words, vectors, counts, text, letters, description["settings"])
 

@@ -1,57 +1,71 @@
-"""Character n-grams of words, and vectors for unseen words built from them.
+"""Vectors for unseen words, from the words of the vocabulary that are spelt most like them.
 
-With end marks, "cats" has the 3-grams <ca, cat, ats and ts>. An n-gram is known by a 64-bit hash
-of its code points, which is part of the model format.
+With end marks, "cats" has the 3-grams <ca, cat, ats and ts>. Two words resemble each other by the
+cosine of their sets of n-grams.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from gibbsvec.embed.lengths import unit_rows
+from gibbsvec.embed.substrings import Substrings, spans
 
-NGRAM_LENGTHS = (3, 4, 5, 6)
+NGRAM_LENGTHS = (3, 4)
+LEAST_RESEMBLANCE = 0.3
+_NEIGHBOURS = 10
+_SHARPNESS = 6
 
-_END_MARK = 0x110000  # one past Unicode, so no word holds it
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
+class Letters(Protocol):
+    """Builds a vector from a word's spelling."""
 
-def ngram_hashes(words: Sequence[str], length: int) -> tuple[np.ndarray, np.ndarray]:
-    """The hash of each n-gram of `length` in `words`, and the index of the word that holds it."""
-    sizes = np.fromiter(map(len, words), np.int64, len(words))
-    owners = np.repeat(np.arange(len(words), dtype=np.int32), sizes + 2)
-    letters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), "<u4")
-    marked = np.full(len(owners), _END_MARK, np.uint64)
-    marked[np.arange(len(letters)) + np.repeat(2 * np.arange(len(words)) + 1, sizes)] = letters
-    n_starts = max(len(marked) - length + 1, 0)
-    hashes = np.full(n_starts, length, np.uint64)
-    for step in range(length):
-        hashes ^= marked[step : step + n_starts]
-        hashes *= _MULTIPLIER
-        hashes ^= hashes >> np.uint64(32)
-    in_one_word = owners[:n_starts] == owners[length - 1 :]
-    return hashes[in_one_word], owners[:n_starts][in_one_word]
+    def vector(self, word: str) -> np.ndarray | None:
+        """None if the spelling says nothing."""
 
 
 @dataclass(frozen=True)
-class Letters:
-    """A vector for each n-gram that several words of the vocabulary share."""
+class LookAlikes:
+    """The `Letters` of our models. It needs nothing but the vocabulary and its vectors."""
 
-    ngrams: np.ndarray  # uint64 hashes, ascending
-    vectors: np.ndarray  # float16, a row for each
+    words: Sequence[str]
+    vectors: np.ndarray
+    counts: np.ndarray
+
+    @cached_property
+    def _index(self) -> tuple[np.ndarray, np.uint64, np.ndarray]:
+        """Each n-gram's hash with its word's row in the low bits, sorted; their mask; and sizes."""
+        hashes, rows = _ngrams(self.words)
+        mask = np.uint64((1 << len(self.words).bit_length()) - 1)
+        entries = np.sort(hashes & ~mask | rows.astype(np.uint64))
+        distinct = entries[np.append(True, entries[1:] != entries[:-1])]
+        return distinct, mask, np.bincount(rows, minlength=len(self.words))
 
     def vector(self, word: str) -> np.ndarray | None:
-        """The direction of the sum of the word's n-gram vectors.
-
-        None if most of its shortest n-grams are unknown: a chance match or two says nothing.
-        """
-        known = []
-        for length in NGRAM_LENGTHS:
-            hashes, _ = ngram_hashes([word], length)
-            rows = np.searchsorted(self.ngrams, hashes).clip(max=len(self.ngrams) - 1)
-            known.append(rows[self.ngrams[rows] == hashes])
-        if 2 * len(known[0]) <= len(word):
+        entries, mask, sizes = self._index
+        hashes, _ = _ngrams([word])
+        keys = np.unique(hashes & ~mask)
+        firsts = np.searchsorted(entries, keys)
+        _, places = spans(firsts, np.searchsorted(entries, keys | mask, "right") - firsts)
+        rows, shared = np.unique((entries[places] & mask).astype(np.int64), return_counts=True)
+        resemblance = shared / np.sqrt(sizes[rows] * len(hashes))
+        if resemblance.max(initial=0) < LEAST_RESEMBLANCE:
             return None
-        terms = self.vectors[np.concatenate(known)]
-        return unit_rows(terms.sum(axis=0, dtype=np.float32, keepdims=True))[0]
+        weights = resemblance**_SHARPNESS * np.log1p(self.counts[rows])
+        best = np.argsort(-weights, kind="stable")[:_NEIGHBOURS]
+        return unit_rows(weights[None, best].astype(np.float32) @ self.vectors[rows[best]])[0]
+
+
+def _ngrams(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The hash of every n-gram, and the index of the word that holds it."""
+    text = Substrings([f"\n{word}\n" for word in words])
+    hashes, owners = [], []
+    for length in NGRAM_LENGTHS:
+        rows, starts = spans(np.zeros_like(text.lengths), (text.lengths - length + 1).clip(min=0))
+        hashes.append(text.hashes(rows, starts, starts + length))
+        owners.append(rows)
+    # Multiplying spreads a difference in the first letter to the high bits, which the index keeps.
+    return np.concatenate(hashes) * np.uint64(0xBF58476D1CE4E5B9), np.concatenate(owners)

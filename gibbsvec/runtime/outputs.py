@@ -34,8 +34,8 @@ def writing_folder(path: StrPath, kind: str) -> Iterator[Path]:
     Only an empty folder or an earlier output of the same `kind` is replaced, which is checked on
     entry, before any long work. Files that the user added to that output are kept.
     """
+    check_folder(path, kind)
     target = Path(path).resolve()
-    _replaceable_files(target, kind)
     with _draft_folder(target) as draft:
         yield draft
         written = sorted(entry.name for entry in draft.iterdir())
@@ -45,6 +45,15 @@ def writing_folder(path: StrPath, kind: str) -> Iterator[Path]:
             if file.is_file():
                 _flush(file)
         _swap(draft, target, _replaceable_files(target, kind))
+
+
+def check_folder(path: StrPath, kind: str) -> None:
+    """Fail now, before long work, if `writing_folder` would refuse or cannot write there."""
+    target = Path(path).resolve()
+    _replaceable_files(target, kind)
+    existing = next(parent for parent in target.parents if parent.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write {path}: {existing} is not a writable folder")
 
 
 @contextmanager

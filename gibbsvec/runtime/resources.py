@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from gibbsvec.runtime.blas import single_threaded_blas
 from gibbsvec.runtime.executor import Executor, LocalExecutor
 from gibbsvec.runtime.settings import check_range, setting
 
@@ -30,4 +31,5 @@ def available_cores() -> int:
 @contextmanager
 def open_executor(settings: RunSettings) -> Iterator[Executor]:
     """The executor for one run. What it keeps is gone when the block ends."""
-    yield LocalExecutor(settings.threads or available_cores())
+    with single_threaded_blas:
+        yield LocalExecutor(settings.threads or available_cores())

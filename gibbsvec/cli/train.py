@@ -1,0 +1,32 @@
+"""gibbsvec train"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gibbsvec.cli.options import with_settings
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.embed.settings import TrainSettings
+from gibbsvec.runtime.resources import RunSettings
+
+
+@with_settings(TrainSettings, TextSettings, EnsembleSettings, RunSettings)
+def train(
+    corpus: Annotated[list[str], typer.Argument(help="Files, folders or globs; - for stdin.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    **options: Any,
+) -> None:
+    """Train word vectors on raw text.
+
+    \b
+    gibbsvec train novels/ wikipedia.txt.xz -o model
+    """
+    from gibbsvec.embed import model_folder, training
+    from gibbsvec.runtime.outputs import check_folder
+
+    check_folder(output, model_folder.KIND)
+    embedding = training.train([Path(name) for name in corpus], **options)
+    embedding.save(output)
+    print(f"Wrote {len(embedding):,} words in {embedding.dim} dimensions to {output}")

@@ -1,0 +1,100 @@
+"""The letters species: words that share a stem pool their evidence.
+
+A rule such as → -ness is trusted as far as its pairs already have similar vectors (after Soricut
+and Och 2015), so "sad" and "sadness" inform each other while "car" and "card" do not. A word's new
+vector is the direction of
+
+    W_j + Σ_i trust_ij · r_i · (W_i ± stretch · offset_rule) / (r_j · (1 + Σ_i trust_ij · r_i))
+
+over its relatives i, where r = count / (count + 30) says how reliable a word's own vector is.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gibbsvec.embed.lengths import unit_rows
+from gibbsvec.embed.relatives import Relatives
+from gibbsvec.runtime.executor import run_ahead
+from gibbsvec.runtime.progress import track
+
+_ROWS_IN_TASK = 512
+
+
+@dataclass(frozen=True)
+class Blend:
+    rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
+    pair_cosines: tuple[float, float] = (-0.2, 0.2)
+    trust_prior: float = 10  # pairs at cosine 0 added to each rule
+    offset_prior: float = 30  # pairs with no offset added to each rule
+    half_reliable_count: float = 30
+    # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
+    derived_stretch: float = 2.0
+    base_stretch: float = 0.4
+    pool: float = 1
+    base_pool: float = 1
+
+
+def blend_relatives(
+    vectors: np.ndarray,
+    counts: np.ndarray,
+    relatives: Relatives,
+    threads: int,
+    blend: Blend = Blend(),
+) -> np.ndarray:
+    """Unit `vectors`, each moved towards what its relatives predict for it."""
+    bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
+    if not len(rules):
+        return vectors
+
+    def cosines_of(part: slice) -> np.ndarray:
+        return np.einsum("ij,ij->i", vectors[bases[part]], vectors[derived[part]])
+
+    cosines = _by_parts(cosines_of, np.empty(len(rules)), threads)
+    rule_cosines = np.bincount(rules, cosines) / (np.bincount(rules) + blend.trust_prior)
+    trust = np.interp(rule_cosines, blend.rule_cosines, (0, 1))[rules]
+    trust *= np.interp(cosines, blend.pair_cosines, (0, 1))
+    n_rules = len(rule_cosines)
+    bases, derived, rules, trust = (part[trust > 0] for part in (bases, derived, rules, trust))
+
+    words, others, rules = np.r_[derived, bases], np.r_[bases, derived], np.r_[rules, rules]
+    trust, is_derived = np.r_[trust, trust], np.arange(len(words)) < len(trust)
+    differences = _matrix(np.where(is_derived, trust, -trust), rules, words, n_rules, len(vectors))
+    support = np.bincount(rules, trust, n_rules) / 2
+    offsets = np.empty((n_rules, vectors.shape[1]), np.float32)
+    _by_parts(lambda part: unit_rows(differences[part] @ vectors), offsets, threads)
+    offsets *= (support / (support + blend.offset_prior))[:, None]
+
+    reliability = counts / (counts + blend.half_reliable_count)
+    shares = trust * reliability[others]
+    shares /= (reliability * (1 + np.bincount(words, shares, len(vectors))))[words]
+    stretches = np.where(is_derived, blend.derived_stretch, -blend.base_stretch)
+    pooling = _matrix(
+        shares * np.where(is_derived, blend.pool, blend.base_pool),
+        words,
+        others,
+        len(vectors),
+        len(vectors),
+    )
+    shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)
+
+    def blended(part: slice) -> np.ndarray:
+        return unit_rows(vectors[part] + pooling[part] @ vectors + shifting[part] @ offsets)
+
+    return _by_parts(blended, np.empty_like(vectors), threads)
+
+
+def _matrix(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, *shape: int) -> csr_array:
+    return csr_array((values.astype(np.float32), (rows, columns)), shape=shape)
+
+
+def _by_parts(compute: Callable[[slice], np.ndarray], out: np.ndarray, threads: int) -> np.ndarray:
+    def fill(part: slice) -> None:
+        out[part] = compute(part)
+
+    parts = [(slice(first, first + _ROWS_IN_TASK),) for first in range(0, len(out), _ROWS_IN_TASK)]
+    for _ in track(run_ahead(fill, parts, threads), "Sharing letters", len(parts)):
+        pass
+    return out

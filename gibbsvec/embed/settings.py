@@ -1,0 +1,77 @@
+"""What a user chooses when training, and the constants of the default recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.settings import check_range, setting
+
+SPECIES = ("words", "positions", "letters")
+PRESETS = ("default", "paper", "paper-plain")
+MOST_DIMENSIONS = 4096
+WIDEST_WINDOW = 100
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """The size of the vectors, and what they are made from."""
+
+    dim: int = setting(300, "Dimensions of each vector.")
+    min_count: int = setting(5, "Leave out words that occur fewer times than this.")
+    seed: int = setting(0, "Seed of the subsampling and the random projection.")
+    species: str | Sequence[str] = setting(
+        ",".join(SPECIES),
+        "What the default preset counts: nearby words, words at exact positions, and shared "
+        "letters, which also give unseen words a vector.",
+        typed_as=str,
+    )
+    preset: str = setting(
+        "default",
+        "default; paper (the Hessian without self-counts, randomly projected); or paper-plain "
+        "(the whole Hessian).",
+    )
+    window: int = setting(8, "How many words on each side the default preset counts.")
+    subsample: float | None = setting(
+        None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."
+    )
+
+    def __post_init__(self) -> None:
+        check_range(self, "dim", 1, MOST_DIMENSIONS)
+        check_range(self, "min_count", 1)
+        check_range(self, "seed", 0, 2**63 - 1)
+        check_range(self, "window", 1, WIDEST_WINDOW)
+        if self.subsample is not None:
+            check_range(self, "subsample", 0, 1)
+        if self.preset not in PRESETS:
+            raise InputError(f"--preset must be one of {', '.join(PRESETS)}, not {self.preset!r}")
+        names = self.species.split(",") if isinstance(self.species, str) else self.species
+        chosen = {name.strip().lower() for name in names}
+        if not chosen <= set(SPECIES) or not chosen - {"letters"}:
+            raise InputError(
+                f"--species must list words or positions, and may add letters, not {self.species!r}"
+            )
+        object.__setattr__(self, "species", tuple(name for name in SPECIES if name in chosen))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Constants of the default preset. docs/training.md explains each step."""
+
+    subsample: float = 5e-4
+    never_thinned: int = 200  # by default, words this rare are kept however small the corpus
+    word_columns: int = 50_000
+    position_columns: int = 3_000
+    position_offsets: tuple[int, ...] = (-2, -1, 1, 2)
+    word_knee: float = 3.0  # a cell is ln(1 + pair correlation / knee)
+    position_knee: float = 1.0
+    smallest_cell: float = 0.2
+    smoothing: float = 1.0
+    column_power: float = 0.1  # columns are scaled by their word's count to this power
+    position_share: float = 0.55  # norm of the positions' cells, relative to the words'
+    core_rows: int = 20_000  # the commonest words, which the basis is fitted to
+    iterations: int = 3
+    singular_power: float = 0.3
+    centre_rows: int = 10_000  # the commonest words, whose mean is subtracted
+
+
+RECIPE = Recipe()

@@ -1,0 +1,53 @@
+"""The species of the default recipe that are counted: nearby words, and words at positions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gibbsvec.embed.indexing import Contexts
+from gibbsvec.embed.sampling import keep_probabilities
+from gibbsvec.embed.settings import Recipe, TrainSettings
+from gibbsvec.embed.weighting import Weighting
+
+_WEIGHT_STEP = 2.0**-10  # sums of such multiples are exact, so the order of adding cannot matter
+
+
+@dataclass(frozen=True)
+class Species:
+    """One group of columns: what is counted, and how much it counts."""
+
+    contexts: Contexts
+    knee: float
+    scales: np.ndarray  # for each column
+    share: float  # norm of its cells, relative to the other species'
+
+    def weighting(self, occupation: np.ndarray, recipe: Recipe) -> Weighting:
+        """The weighting for an ensemble in which the column words occur `occupation` times."""
+        marginals = np.repeat(occupation**recipe.smoothing, self.contexts.columns_per_word)
+        return Weighting.of(marginals, self.scales, self.knee, recipe.smallest_cell)
+
+
+def plan_species(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> list[Species]:
+    """The chosen species, for a vocabulary with these `counts`."""
+    plans = {"words": _words, "positions": _positions}
+    return [plans[name](counts, settings, recipe) for name in settings.species if name in plans]
+
+
+def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
+    threshold = settings.subsample
+    if threshold is None:
+        threshold = max(recipe.subsample, recipe.never_thinned / counts.sum())
+    offsets = tuple(offset for offset in range(-settings.window, settings.window + 1) if offset)
+    weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
+    columns = counts[: recipe.word_columns]
+    contexts = Contexts(offsets, weights, len(columns), keep_probabilities(counts, threshold))
+    return Species(contexts, recipe.word_knee, columns**recipe.column_power, share=1)
+
+
+def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
+    offsets, columns = recipe.position_offsets, counts[: recipe.position_columns]
+    keep = keep_probabilities(counts, 0)
+    weights = (1.0,) * len(offsets)
+    contexts = Contexts(offsets, weights, len(columns), keep, by_offset=True, keep_gaps=True)
+    scales = np.outer(columns**recipe.column_power, 1 / np.abs(offsets)).ravel()
+    return Species(contexts, recipe.position_knee, scales, recipe.position_share)
