@@ -64,7 +64,7 @@ def build_cells(
     plan = executor.share(tuple(zip(contexts, weightings, strict=True)))
     edges = block_edges(vocabulary.counts, recipe.core_rows)
     tasks = [(indexes, plan, first, last) for first, last in pairwise(edges)]
-    return Cells(executor.keep("Counting", _block, tasks), edges, species)
+    return Cells(executor.keep("Counting", build_block, tasks), edges, species)
 
 
 def block_edges(counts: np.ndarray, core_rows: int) -> list[int]:
@@ -80,12 +80,13 @@ def _occupations(indexes: Sequence[ShardIndex], n_words: tuple[int, ...]) -> lis
     return [index.occupation(size) for index, size in zip(indexes, n_words, strict=True)]
 
 
-def _block(
+def build_block(
     shards: Iterable[Sequence[ShardIndex]],
     plan: tuple[tuple[Contexts, Weighting], ...],
     first: int,
     last: int,
 ) -> Block:
+    """Rows `first` up to `last`, from each shard's index of each species."""
     cells, squares = zip(
         *(
             weigh_rows(count_rows(indexes, contexts, first, last), weighting)

@@ -72,7 +72,7 @@ def _pack(dense: np.ndarray, panels: np.ndarray) -> None:
         for panel in range(len(panels)):
             source, words = dense[row, panel * PANEL_WIDTH :], panels[panel, row]
             for lane in range(_HALF):
-                # The product reads the whole word as the high value, so round it with `low` in place.
+                # The whole word is read as the high value, so round that with `low` in place.
                 low = np.int64(to_bfloat16(source[lane]))
                 bits = np.int64(np.float32(source[lane + _HALF]).view(np.uint32))
                 size = max(bits & 0x7FFFFFFF, _SMALLEST_BITS)

@@ -1,6 +1,6 @@
 """Raw text to vectors."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,12 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Corpus
 from gibbsvec.corpus.sharding import Tokenizer
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
-from gibbsvec.embed.cells import build_cells
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.ensemble.paper import PAPER_SUBSAMPLE, paper_vectors
 from gibbsvec.embed.ensemble.prepare import prepare
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.embed.letters import blend_relatives
-from gibbsvec.embed.projection import project_cells
-from gibbsvec.embed.relatives import find_relatives
-from gibbsvec.embed.settings import RECIPE, TrainSettings
-from gibbsvec.embed.species import plan_species
-from gibbsvec.embed.spelling import LookAlikes
-from gibbsvec.runtime.errors import InputError
+from gibbsvec.embed.recipe import fit_recipe
+from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.runtime.executor import Executor
 from gibbsvec.runtime.resources import RunSettings, open_executor
 from gibbsvec.runtime.settings import split_options
@@ -46,36 +40,17 @@ def train(corpus: Any, *, tokenizer: Tokenizer | None = None, **options: Any) ->
         )
         encoded = prepare(encoded, ensemble, executor)
         vocabulary = build_vocabulary(encoded, settings.min_count, executor)
-        words, counts = vocabulary.words.strings(), vocabulary.counts
-        make_vectors = _default_vectors if is_default else _paper_vectors
-        vectors = make_vectors(encoded, vocabulary, settings, ensemble.boundary, executor)
-        letters = None
-        if is_default and "letters" in settings.species:
-            vectors = blend_relatives(vectors, counts, find_relatives(words), executor.threads)
-            letters = LookAlikes(words, vectors, counts)
+        if is_default:
+            embedding = fit_recipe(
+                encoded, vocabulary, settings, ensemble.boundary, executor
+            ).embedding
+        else:
+            vectors = _paper_vectors(encoded, vocabulary, settings, ensemble.boundary, executor)
+            embedding = Embedding(
+                vocabulary.words.strings(), vectors, vocabulary.counts, encoded.text
+            )
     made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(encoded.sizes)}
-    if is_default:
-        made_by["recipe"] = asdict(RECIPE)
-    return Embedding(words, vectors, counts, encoded.text, letters, made_by)
-
-
-def _default_vectors(
-    corpus: Corpus,
-    vocabulary: Vocabulary,
-    settings: TrainSettings,
-    boundary: int,
-    executor: Executor,
-) -> np.ndarray:
-    if settings.dim > len(vocabulary):
-        raise InputError(
-            f"{settings.dim} dimensions need at least as many words, and only {len(vocabulary)} "
-            f"occur {settings.min_count} times or more; lower --dim or --min-count"
-        )
-    species = plan_species(vocabulary.counts, settings, RECIPE)
-    cells = build_cells(
-        corpus, vocabulary, species, executor, boundary=boundary, seed=settings.seed, recipe=RECIPE
-    )
-    return project_cells(cells, settings.dim, settings.seed, RECIPE, executor)[1]
+    return replace(embedding, settings=made_by | embedding.settings)
 
 
 def _paper_vectors(
