@@ -17,11 +17,13 @@ def read_archive(path: Path, pattern: str) -> dict[PurePosixPath, bytes]:
             members = {}
             for member in archive.infolist():
                 name = PurePosixPath(member.filename.replace("\\", "/"))
-                if not member.is_dir() and _matches(name, pattern):
+                if _matches(name, pattern) and not member.is_dir():
                     members[name] = member
             _check_limits(path, [member.file_size for member in members.values()])
             return {name: _read_member(archive, member) for name, member in members.items()}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{path} is not a readable zip file: {error}") from None
 
 
