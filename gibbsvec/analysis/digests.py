@@ -14,7 +14,7 @@ def digest(*parts: Any) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             running.update(f"{part.dtype.str}{part.shape}".encode())
-            running.update(np.ascontiguousarray(part))
+            running.update(np.ascontiguousarray(part).data)
         else:
             running.update(json.dumps([part], sort_keys=True).encode())
     return running.hexdigest()

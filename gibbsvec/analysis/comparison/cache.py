@@ -50,4 +50,4 @@ def _place(key: list[Any]) -> Path:
 
 def _write_json(file: Path, value: Any) -> None:
     with writing_file(file) as draft:
-        draft.write_text(json.dumps(value), encoding="utf-8")
+        draft.write_text(json.dumps(value, default=str), encoding="utf-8")

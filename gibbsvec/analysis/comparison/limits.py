@@ -1,6 +1,6 @@
 """What a task allows any family, and what needs no features at all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Limits:
     def from_json(cls, saved: dict[str, Any]) -> "Limits":
         baselines = {name: Accuracy(*values) for name, values in saved["baselines"].items()}
         alone = saved["without_context"] and tuple(saved["without_context"])
-        return cls(**saved | {"baselines": baselines, "without_context": alone})
+        return replace(cls(**saved), baselines=baselines, without_context=alone)
 
 
 def is_undetermined(sample: Sample) -> bool:
@@ -78,5 +78,5 @@ def _fano(bounds: Bounds) -> float:
 
 def _constant_answer(train: Sample) -> dict[str, np.ndarray]:
     if train.points is None:
-        return {"majority": totals_by_code(train.meanings, train.counts).argmax(keepdims=True)}
+        return {"majority": totals_by_code(train.meanings, train.counts).argmax(0)}
     return {"mean": np.average(train.targets, axis=0, weights=train.counts)}

@@ -1,6 +1,6 @@
 """What a comparison finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,13 +51,13 @@ class Scores:
             LayerResult(**layer | {"accuracies": [Accuracy(*a) for a in layer["accuracies"]]})
             for layer in saved["layers"]
         ]
-        rebuilt = {
-            "layers": layers,
-            "controls": [Accuracy(*values) for values in saved["controls"]],
-            "own_bounds": tuple(saved["own_bounds"]),
-            "repeated": saved["repeated"] and Accuracy(*saved["repeated"]),
-        }
-        return cls(**saved | rebuilt)
+        return replace(
+            cls(**saved),
+            layers=layers,
+            controls=[Accuracy(*values) for values in saved["controls"]],
+            own_bounds=tuple(saved["own_bounds"]),
+            repeated=saved["repeated"] and Accuracy(*saved["repeated"]),
+        )
 
 
 class ErrorSplit(NamedTuple):
@@ -82,20 +82,6 @@ class FamilyResult:
     def accuracy(self) -> Accuracy:
         """On the test part, at the first ε."""
         return self.scores.chosen.accuracies[0]
-
-    def error_split(self, limits: Limits) -> ErrorSplit:
-        """Probe ≤ best from the vectors ≤ best from the input, so each bounds the others."""
-        own_floor, own_ceiling = self.scores.own_bounds
-        own_ceiling = min(own_ceiling, limits.ceiling)
-        own_floor = min(max(own_floor, self.accuracy.low), own_ceiling)
-        floor = max(limits.floor, own_floor)
-        # Answering for the commonest input behind each vector loses at most the other inputs' rows.
-        discarded = min(limits.ceiling - own_floor, self.scores.merged_share)
-        return ErrorSplit(
-            (1 - limits.ceiling, max(1 - floor, 1 - limits.ceiling)),
-            (min(max(floor - own_ceiling, 0), discarded), discarded),
-            (max(own_floor - self.accuracy.high, 0), max(own_ceiling - self.accuracy.low, 0)),
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,3 +115,23 @@ class Comparison:
         from gibbsvec.analysis.comparison.tables import prediction_tables
 
         return pa.concat_tables(prediction_tables(self))
+
+    def error_split(self, name: str) -> ErrorSplit:
+        """One family's error at the first ε.
+
+        Probe ≤ best from its vectors ≤ best from the input, so each one's limits bound the others.
+        """
+        family, ceiling = self.families[name], self.limits[0].ceiling
+        leader = max(self.families.values(), key=lambda f: f.scores.chosen.validation_accuracy)
+        floor = min(max(self.limits[0].floor, leader.accuracy.low), ceiling)
+        # Answering for the commonest input behind each vector loses at most the others' rows.
+        merged, accuracy = family.scores.merged_share, family.accuracy
+        own_floor, own_ceiling = family.scores.own_bounds
+        own_ceiling = min(own_ceiling, ceiling)
+        own_floor = min(max(own_floor, accuracy.low, floor - merged), own_ceiling)
+        discarded = min(ceiling - own_floor, merged)
+        return ErrorSplit(
+            (1 - ceiling, 1 - floor),
+            (min(max(floor - own_ceiling, 0), discarded), discarded),
+            (max(own_floor - accuracy.high, 0), max(own_ceiling - accuracy.low, 0)),
+        )

@@ -10,18 +10,17 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from gibbsvec.analysis.comparison import cache
+from gibbsvec.analysis.comparison.benchmark import score_word_vectors
 from gibbsvec.analysis.comparison.limits import Limits, measure_limits
 from gibbsvec.analysis.comparison.results import Comparison, FamilyResult
 from gibbsvec.analysis.comparison.settings import ALL_SETTINGS, DEFAULT_FAMILIES, CompareSettings
-from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.families import featurize, make_families
 from gibbsvec.analysis.featurizers.protocol import Featurizer
-from gibbsvec.analysis.featurizers.static import WordVectors
 from gibbsvec.analysis.probes.problem import Problem, split_problem
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.catalog import load_task
 from gibbsvec.analysis.tasks.task import Task
-from gibbsvec.runtime.errors import InputError, require_extra
+from gibbsvec.runtime.errors import require_extra
 from gibbsvec.runtime.outputs import StrPath, writing_folder
 from gibbsvec.runtime.settings import split_options
 
@@ -53,12 +52,14 @@ def compare(
         problem = split_problem(loaded.sample, loaded.tolerances[0], bounds.seed)
         # A family that cannot be found stops the run here, before any long work.
         fingerprints = {name: _fingerprint(family) for name, family in featurizers.items()}
+        benchmarks = score_word_vectors(featurizers, settings)
         run = _Run(loaded, problem, bounds.confidence, probes, settings)
         limits = run.limits()
         results = {}
         for name, featurizer in featurizers.items():
-            results[name] = run.family(name, featurizer, fingerprints[name], limits[0])
-            check_against_lookup(results[name], limits)
+            result = run.family(name, featurizer, fingerprints[name], limits[0])
+            check_against_lookup(result, limits)
+            results[name] = replace(result, benchmark=benchmarks.get(name))
         used = [context, bounds, transformers, probes, settings]
         used += [] if loaded.description else [columns]  # a named task has columns of its own
         shown = {name: value for one in used for name, value in asdict(one).items()}
@@ -109,7 +110,6 @@ class _Run:
     def family(
         self, name: str, featurizer: Featurizer, fingerprint: str | None, limits: Limits
     ) -> FamilyResult:
-        benchmark = self._benchmark(featurizer) if isinstance(featurizer, WordVectors) else None
         key = [*self._key, fingerprint, asdict(self.probes), self.settings.device]
         if result := fingerprint and cache.read_family(key, name):
             logger.info("Reusing the results of %s", name)
@@ -119,7 +119,7 @@ class _Run:
                 cache.write_family(key, result)
         if (coverage := result.scores.coverage) is not None and coverage < _LOW_COVERAGE:
             logger.warning("%s knows only %.0f%% of the task's words", name, 100 * coverage)
-        return replace(result, benchmark=benchmark)
+        return result
 
     def _probe(self, name: str, featurizer: Featurizer, limits: Limits) -> FamilyResult:
         # Imported here, so that a run with everything cached does not wait for torch.
@@ -131,26 +131,6 @@ class _Run:
             features = featurize(name, featurizer, self.task.inputs)
             arguments = self.task, self.problem, limits, self.probes, self.confidence, device
             return probe_family(name, features, *arguments)
-
-    def _benchmark(self, family: WordVectors) -> dict[str, Any] | None:
-        from gibbsvec.evaluate.evaluation import evaluate
-
-        name = self.settings.benchmark
-        if name.lower() == "none":
-            return None
-        content = path_digest(Path(name)) if Path(name).exists() else None
-        try:
-            return cache.cached_json(
-                ["benchmark", name, content, family.fingerprint()],
-                lambda: evaluate({"": family.vectors}, name, threads=self.settings.threads)[
-                    0
-                ].to_dict(),
-            )
-        except InputError as error:
-            if name != CompareSettings.benchmark or "download" not in str(error):
-                raise
-            logger.warning("The report will have no BATS score for %s: %s", family.name, error)
-            return None
 
 
 def _fingerprint(featurizer: Featurizer) -> str | None:
@@ -166,8 +146,7 @@ def _threads(threads: int | None) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(threads or before)
     try:
-        # NumPy does little here, and its idle threads would spin on the cores that torch needs.
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(threads):
             yield
     finally:
         torch.set_num_threads(before)

@@ -35,8 +35,8 @@ def score_rows(
     total, size = int(hits.sum()), sample.size
     trials: float = size
     if sample.groups is not None:
-        by_group = (np.bincount(sample.groups, counts) for counts in (hits, sample.counts))
-        trials = _effective_size(*by_group, confidence)
+        group_hits, sizes = (np.bincount(sample.groups, own) for own in (hits, sample.counts))
+        trials = _effective_size(group_hits, sizes, confidence)
     if not trials:
         return Accuracy(total, size, 0.0, 1.0)
     low, high = accuracy_interval(total / size * trials, trials, confidence)  # type: ignore[arg-type]

@@ -15,7 +15,7 @@ from gibbsvec.analysis.ceilings.packing import (
 )
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.experiments.catalog import ExperimentSettings
-from gibbsvec.analysis.experiments.outputs import draw_accuracies, save_figure, save_results
+from gibbsvec.analysis.experiments.outputs import Row, draw_accuracies, save_figure, save_results
 from gibbsvec.analysis.featurizers.protocol import Matrix
 from gibbsvec.analysis.tasks.catalog import load_task
 from gibbsvec.runtime.errors import require_extra
@@ -38,7 +38,7 @@ def run(folder: Path, settings: ExperimentSettings) -> str:
     results = list(best_on_test(task, problem, SMALL_MODELS, settings))
     leader = max(results, key=lambda result: result.accuracies[0])
 
-    rows = []
+    rows: list[Row] = []
     for place, epsilon in track(sorted(enumerate(task.epsilons), key=lambda p: p[1]), "Packing"):
         bins, figure = _theorem_2(sample, leader.vectors, epsilon, settings)
         rows.append(

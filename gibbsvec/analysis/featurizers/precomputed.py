@@ -49,6 +49,7 @@ class Precomputed:
         return Features(views, details={"checksum": self._checksum})
 
     def _read(self) -> tuple[np.ndarray, list[str] | None]:
+        array: np.ndarray
         texts = None
         if self.path.suffix.lower() == ".npy":
             array = np.lib.format.open_memmap(self.path, "r")

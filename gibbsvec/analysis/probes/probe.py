@@ -41,8 +41,8 @@ class Probe:
         arrays: dict = {name: array for name, array in optional.items() if array is not None}
         for depth, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight{depth}": weight, f"bias{depth}": bias}
-        header = {"format": _FORMAT, "description": self.description, "depth": len(self.layers)}
-        np.savez(path, **header, **arrays)
+        depth = len(self.layers)
+        np.savez(path, format=_FORMAT, description=self.description, depth=depth, **arrays)
 
 
 def load_probe(path: StrPath) -> Probe:

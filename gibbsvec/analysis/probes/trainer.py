@@ -80,7 +80,7 @@ class Trainer:
 
     def predict(self, inputs: Tensor) -> Tensor:
         """Logits or points, as (problem, variant, input, output)."""
-        outputs = {}
+        outputs: dict[Variant, Tensor] = {}
         pieces = list(map(self._packed, inputs.split(4 * BATCH_SIZE)))
         for stack in self._stacks:
             own = torch.cat([stack.forward(piece)[-1] for piece in pieces], dim=2)

@@ -8,16 +8,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from gibbsvec.analysis.comparison.results import Comparison, ErrorSplit
+from gibbsvec.analysis.comparison.results import Comparison, ErrorSplit, FamilyResult
 from gibbsvec.runtime.figures import literal_text
+
+_Style = dict[str, Any]
 
 # Okabe and Ito's colours, which readers with a colour deficiency can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 _MARKERS = "os^Dv"
 _DASHES = ("-", "--", ":")
-_BAND = {"color": "#dfe3e8", "linewidth": 0, "label": "Best possible: floor to ceiling"}
-_CEILING = {"color": "black", "linewidth": 1.4, "label": "Certified ceiling"}
-_FANO = {"color": "black", "linewidth": 1, "linestyle": "--", "label": "List Fano (an estimate)"}
+_BAND: _Style = {"color": "#dfe3e8", "linewidth": 0, "label": "Best possible: floor to ceiling"}
+_CEILING: _Style = {"color": "black", "linewidth": 1.4, "label": "Certified ceiling"}
+_FANO: _Style = {
+    "color": "black",
+    "linewidth": 1,
+    "linestyle": "--",
+    "label": "List Fano (an estimate)",
+}
 _WIDTH = 9
 _LONGEST_NAME = 42
 
@@ -54,7 +61,7 @@ def _families(comparison: Comparison) -> Figure:
 
 def _errors(comparison: Comparison) -> Figure:
     figure, panels = _rows_of_families(comparison, len(ErrorSplit._fields))
-    splits = [family.error_split(comparison.limits[0]) for family in comparison.families.values()]
+    splits = list(map(comparison.error_split, comparison.families))
     widest = max(0.05, *(high for split in splits for _, high in split))
     for place, (axes, name) in enumerate(zip(panels, ErrorSplit._fields, strict=True)):
         for row, (split, (_, style)) in enumerate(zip(splits, _styled(comparison), strict=True)):
@@ -136,7 +143,7 @@ def _legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
         text.set(text=label, fontsize=9, **properties)
 
 
-def _styled(comparison: Comparison) -> Iterator[tuple[Any, dict[str, Any]]]:
+def _styled(comparison: Comparison) -> Iterator[tuple[FamilyResult, _Style]]:
     styles = zip(comparison.families.values(), cycle(_COLOURS), cycle(_MARKERS))
     return ((family, {"color": colour, "marker": marker}) for family, colour, marker in styles)
 

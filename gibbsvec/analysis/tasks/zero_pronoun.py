@@ -23,7 +23,7 @@ from gibbsvec.runtime.outputs import StrPath
 PRONOUNS = ("我", "你", "您", "他", "她", "它", "我们", "你们", "他们", "她们", "它们", "咱们")
 DROPPED = "∅"
 MAX_ROWS = 50_000  # the size of the paper's subsample
-COLUMNS = ColumnSettings(context="context", group="document")
+COLUMNS = ColumnSettings(context="context", group="passage")
 RULE = ("the pronoun if said, else 我", "rule")
 
 _TVSUB = {
@@ -40,17 +40,18 @@ _MZPRT = {
     "Web_Fiction_valid.zh": "5367c6da856d4fd2c0512ff5806d355a4280c2fc",
 }
 _CONTEXT_LINES = 2
-_PASSAGE_LINES = 50  # TVsub marks no documents, so runs of lines stand in for them
+# TVsub marks no documents, and one of mZPRT's holds an eighth of all rows. So groups are passages.
+_PASSAGE_LINES = 100
 
 # Words such as "other", "guitar" and "mini" only contain a pronoun's character.
-_NOT_PRONOUNS = "其他|其它|他人|吉他|犹他|马耳他|维他命|排他|自我|忘我|迷你"
+_NOT_PRONOUNS = "其他|其它|他人|吉他|犹他|马耳他|维他命|排他|我国|自我|忘我|迷你"
 _PRONOUN = re.compile(f"{_NOT_PRONOUNS}|(咱们|[我你您他她它]们?)")
 _INSERTABLE = re.compile("[我你您他她它咱们的]|自己")
 _TAG = re.compile(r"<([我你您他她它咱这那][们自己的个]*)>(?:_(?:Pa|Pq|UN|[SOPR])?|S(?![A-Za-z]))?")
 
 
 class Line(NamedTuple):
-    document: str
+    passage: str
     text: str
     dropped: list[str] | None  # None where the annotation does not fit the line
 
@@ -108,13 +109,13 @@ def read_tvsub(plain: StrPath, annotated: StrPath) -> Iterator[Line]:
 
 def read_mzprt(path: StrPath) -> Iterator[Line]:
     """Lines with tags such as `<我>_S`, in documents that begin at `[doc]`."""
-    document = 0
-    for line in _lines(path):
-        if line == "[doc]":
-            document += 1
-        else:
+    start = 0
+    for number, line in enumerate(_lines(path)):
+        if line == "[doc]" or number - start > _PASSAGE_LINES:
+            start = number
+        if line != "[doc]":
             dropped = [pronoun for tag in _TAG.findall(line) for pronoun in pronouns(tag)]
-            yield Line(f"{Path(path).name}:{document}", _TAG.sub("", line), dropped)
+            yield Line(f"{Path(path).name}:{start}", _TAG.sub("", line), dropped)
 
 
 def pronoun_table(lines: Iterable[Line]) -> pa.Table:
@@ -125,13 +126,13 @@ def pronoun_table(lines: Iterable[Line]) -> pa.Table:
         said = pronouns(line.text)
         meant = [] if line.dropped is None else said + line.dropped
         if line.text and len(meant) == 1 and meant[0] in PRONOUNS:
-            context = "\n".join(other.text for other in earlier if other.document == line.document)
+            context = "\n".join(other.text for other in earlier if other.passage == line.passage)
             form, rule = (said[0], said[0]) if said else (DROPPED, PRONOUNS[0])
-            rows.append((line.text, meant[0], context, line.document, form, rule))
+            rows.append((line.text, meant[0], context, line.passage, form, rule))
         earlier.append(line)
     if not rows:
         raise InputError("no line has exactly one pronoun")
-    names = ["utterance", "meaning", "context", "document", "form", "rule"]
+    names = ["utterance", "meaning", "context", "passage", "form", "rule"]
     return pa.table(list(map(list, zip(*rows, strict=True))), names=names)
 
 

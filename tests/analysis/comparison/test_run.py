@@ -57,7 +57,7 @@ def test_the_error_is_put_where_it_arises(table):
     comparison = compare(table, families, **QUICK)
     limits = comparison.limits[0]
     assert limits.floor < 0.8 < limits.ceiling == measure_ceiling(table).ceiling
-    whole, merged, line = (f.error_split(limits) for f in comparison.families.values())
+    whole, merged, line = map(comparison.error_split, families)
     assert whole.language[0] < 0.2 < whole.language[1] < 0.24
     assert whole.featurizer == (0, 0) and whole.probe[1] < 0.06
     assert 0.3 < merged.featurizer[0] < 0.4 < merged.featurizer[1] < 0.47

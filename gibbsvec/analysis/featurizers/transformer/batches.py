@@ -41,8 +41,8 @@ class Batch:
     def arrays(self) -> dict[str, np.ndarray]:
         """The model's arguments. A packed mask is (row, 1, query, key), true where attended."""
         ids = np.zeros((len(self.rows), self.width), np.int64)
-        for line, row in zip(ids, self.rows, strict=True):
-            line[: len(row.ids)] = row.ids
+        for line, row in enumerate(self.rows):
+            ids[line, : len(row.ids)] = row.ids
         if not self.packed:
             lengths = np.array([len(row.ids) for row in self.rows])
             mask = (np.arange(self.width) < lengths[:, None]).astype(np.int64)
@@ -55,8 +55,8 @@ class Batch:
                 last_descendant[line, path] = path[-1]
                 positions[line, path] = range(len(path))
         query, key = np.ogrid[: self.width, : self.width]
-        mask = (key <= query) & (query <= last_descendant[:, None, None, :])
-        return {"input_ids": ids, "attention_mask": mask, "position_ids": positions}
+        tree = (key <= query) & (query <= last_descendant[:, None, None, :])
+        return {"input_ids": ids, "attention_mask": tree, "position_ids": positions}
 
 
 def plan_batches(sequences: Mapping[int, Ids], budget: int, longest_shared: int) -> list[Batch]:

@@ -21,6 +21,7 @@ SHARES_PREFIXES = frozenset(
     }
 )
 _COUNTS_POSITIONS_FROM_TWO = frozenset({"camembert", "mpnet", "roberta", "xlm-roberta"})
+_LONGEST_SHARED = 1024  # tokens; the mask of a packed row grows as the square of its width
 _WEIGHTS_SHARE_OF_GPU = 0.8
 
 
@@ -75,7 +76,7 @@ class Checkpoint:
         causal &= not getattr(config, "use_bidirectional_attention", False)
         if not causal or config.model_type not in SHARES_PREFIXES:
             return 0
-        return getattr(config, "sliding_window", None) or self.max_tokens
+        return min(getattr(config, "sliding_window", None) or _LONGEST_SHARED, _LONGEST_SHARED)
 
     @cached_property
     def dtype(self) -> torch.dtype:
