@@ -15,6 +15,9 @@ from urllib.parse import urlsplit
 from gibbsvec.runtime.errors import InputError
 
 STANDARD_INPUT = "-"
+PARQUET = (".parquet", ".pq")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+TABLES = (".csv", ".tsv", ".tab", *PARQUET, *JSON_LINES)
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
