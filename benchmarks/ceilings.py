@@ -1,6 +1,6 @@
 """Time `gibbsvec ceiling` on ten million rows beside pyarrow's read and group, and on XKCD names.
 
-Run: python -m benchmarks.ceilings [FOLDER]. Tables already in FOLDER are reused. The XKCD names
+Run: python benchmarks/ceilings.py [FOLDER]. Tables already in FOLDER are reused. The XKCD names
 are timed if GIBBSVEC_DATA holds them.
 """
 
@@ -11,7 +11,7 @@ import tempfile
 from multiprocessing import Process
 from pathlib import Path
 
-from benchmarks.measure import measure, measure_gibbsvec
+from measure import measure, measure_gibbsvec
 
 ROWS = 10_000_000
 UTTERANCE_TYPES = (1_000, 1_000_000)

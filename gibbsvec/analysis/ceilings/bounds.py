@@ -50,8 +50,7 @@ def held_out_floor(
 
 def train_and_test(sample: Sample, seed: int) -> tuple[Sample, Sample]:
     """Two thirds of a sample and the rest, as two sets of counts over the same rows."""
-    if sample.groups is None and sample.contexts is None:
-        sample = sample.pooled()
+    sample = sample.merged()
     train, test = split_counts(sample, _TRAIN_AND_TEST, seed)
     return sample.with_counts(train), sample.with_counts(test)
 

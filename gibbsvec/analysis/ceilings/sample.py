@@ -11,6 +11,7 @@ from gibbsvec.analysis.ceilings.codes import (
     combine_codes,
     encode_labels,
     encode_rows,
+    representatives,
     tally,
 )
 from gibbsvec.runtime.errors import InputError
@@ -88,6 +89,24 @@ class Sample:
             meanings=meanings,
             counts=counts,
             groups=None,
+            kept_rows=None,
+        )
+
+    def merged(self) -> "Sample":
+        """The same observations in fewer rows. Grouped rows seldom repeat, and stay as they are."""
+        if self.groups is not None:
+            return self
+        if self.contexts is None:
+            return self.pooled()
+        paired = self.in_context()
+        pooled = paired.pooled()
+        rows = representatives(paired.utterances)[pooled.utterances]
+        return replace(
+            self,
+            utterances=self.utterances[rows],
+            contexts=self.contexts[rows],
+            meanings=pooled.meanings,
+            counts=pooled.counts,
             kept_rows=None,
         )
 

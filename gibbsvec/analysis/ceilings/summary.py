@@ -108,13 +108,11 @@ def measure_ceiling(table: Any, **options: Any) -> CeilingSummary:
     """
     columns, settings = split_options(options, ColumnSettings, BoundSettings)
     epsilons = parse_epsilons(settings.epsilon)
-    sample = table
-    if not isinstance(sample, Sample):
-        sample = read_sample(table, columns, points=bool(epsilons))
-    if sample.groups is None and sample.contexts is None:
-        sample = sample.pooled()
+    if not isinstance(table, Sample):
+        table = read_sample(table, columns, points=bool(epsilons))
+    sample = table.merged()
     return CeilingSummary(
-        bounds=tuple(_bound(sample, epsilon, settings) for epsilon in epsilons or [None]),
+        bounds=tuple(_bound(sample, epsilon, settings) for epsilon in epsilons or (None,)),
         confidence=settings.confidence,
         observations=sample.size,
         utterances=_observed(sample.utterances, sample.counts),

@@ -7,7 +7,11 @@ from scipy.stats import binomtest, chi2
 from benchmarks.ceiling_coverage import clouds, favourites
 from gibbsvec.analysis import certified_ceiling, held_out_floor, make_sample, measure_ceiling
 from gibbsvec.analysis.ceilings.intervals import accuracy_interval, upper_limit
+from gibbsvec.analysis.ceilings.lookup import best_lookup, is_hit
+from gibbsvec.analysis.ceilings.reading import read_sample
+from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.ceilings.splits import split_counts
+from gibbsvec.analysis.tasks.colors import read_rounds
 
 
 @pytest.mark.parametrize(("hits", "size"), [(0, 1), (1, 1), (3, 10), (0, 50), (850, 1000)])
@@ -81,3 +85,21 @@ def test_xkcd_floor_and_ceiling_meet(shared_data):
     assert summary.observations == 2_677_400
     # .378 is the best with centres on the data's own grid; others hold more of its points.
     assert 0.378 < summary.floor < summary.ceiling < summary.floor + 0.01
+
+
+def test_the_mean_of_each_xkcd_name(shared_data):
+    columns = ColumnSettings(meaning="L,a,b", count="count")
+    sample = read_sample(shared_data / "meaning/xkcd-colour-names.parquet", columns, points=True)
+    sums = [np.bincount(sample.utterances, axis * sample.counts) for axis in sample.targets.T]
+    means = np.column_stack(sums) / sample.utterance_counts()[:, None]
+    hits = sample.counts @ is_hit(means[sample.utterances], sample.targets, 20)
+    assert hits / sample.size == pytest.approx(0.372, abs=5e-4)
+
+
+def test_colours(shared_data):
+    rounds = read_rounds(shared_data / "meaning/colors/filteredCorpus.csv")
+    sample = read_sample(rounds, ColumnSettings(meaning="L,a,b"), points=True)
+    lookup = best_lookup(sample, 0.2)
+    assert sample.size == 42_309
+    assert sample.singleton_share() == pytest.approx(0.33, abs=0.015)
+    assert 0.851 < lookup.hits / sample.size <= lookup.most_hits / sample.size < 0.875

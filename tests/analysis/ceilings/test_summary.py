@@ -91,7 +91,7 @@ def test_what_context_adds():
     assert summary.floor < 0.46 < summary.ceiling
     assert 0.52 < context.least_gain < 0.54 < context.most_gain < 0.56
     text = describe_ceiling(summary)
-    assert "context adds between 53" in text
+    assert f"context adds between {int(context.least_gain * 100)}." in text
     assert "too few" not in text.lower()
 
 
