@@ -1,4 +1,4 @@
-"""Zero pronouns in Mandarin: the paper's Figure 2C."""
+"""Zero pronouns in Mandarin: the paper's Figure 2C, on TVsub alone."""
 
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def run(folder: Path, settings: ExperimentSettings) -> str:
     require_extra("probe", "reproduce zero-pronoun")
     from gibbsvec.analysis.experiments.paper_protocol import best_on_test, paper_problem
 
-    dataset = zero_pronoun.load()
+    dataset = zero_pronoun.load(subtitles_only=True)
     task = make_task(dataset, with_context=False)
     problem = paper_problem(task.sample, None, settings.seed)
     test, (rule,) = problem.test.sample, task.rules.values()

@@ -26,7 +26,7 @@ _FANO: _Style = {
     "label": "List Fano (an estimate)",
 }
 _WIDTH = 9
-_LONGEST_NAME = 42
+_LONGEST_NAME = 45
 
 
 def draw_figures(comparison: Comparison) -> dict[str, Figure]:
@@ -46,8 +46,7 @@ def _families(comparison: Comparison) -> Figure:
     axes.axvline(limits.ceiling, **_CEILING)
     axes.axvline(limits.fano, **_FANO)
     for (name, baseline), dashes in zip(limits.baselines.items(), (":", "-."), strict=False):
-        label = f"Baseline: {name}" if name.isascii() else "Baseline: rule"
-        axes.axvline(baseline.value, color="#777777", linestyle=dashes, label=label)
+        axes.axvline(baseline.value, color="#777777", linestyle=dashes, label=f"Baseline: {name}")
     for row, (family, style) in enumerate(_styled(comparison)):
         accuracy = family.accuracy
         axes.plot([accuracy.low, accuracy.high], [row, row], color=style["color"], linewidth=2)

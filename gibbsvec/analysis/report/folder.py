@@ -75,7 +75,8 @@ def _examples(comparison: Comparison) -> list[dict[str, Any]]:
     """The commonest test inputs, and each family's accuracy on each."""
     inputs, test = comparison.task.inputs, comparison.problem.test
     examples = []
-    for code in test.inputs[np.argsort(-test.counts, kind="stable")[:_EXAMPLES]]:
+    lots = np.random.default_rng(comparison.problem.seed).random(len(test.counts))  # for ties
+    for code in test.inputs[np.lexsort((lots, -test.counts))[:_EXAMPLES]]:
         rows = np.flatnonzero(test.sample.utterances == code)
         counts, targets = test.sample.counts[rows], test.sample.targets[rows]
         hits = (

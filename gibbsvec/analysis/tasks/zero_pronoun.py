@@ -24,7 +24,7 @@ PRONOUNS = ("我", "你", "您", "他", "她", "它", "我们", "你们", "他�
 DROPPED = "∅"
 MAX_ROWS = 50_000  # the size of the paper's subsample
 COLUMNS = ColumnSettings(context="context", group="passage")
-RULE = ("the pronoun if said, else 我", "rule")
+RULE = ('the pronoun if said, else "I"', "rule")
 
 _TVSUB = {
     "dev/dev_src": "837634f60548c776598980d9f9ebdf885971e8b9",
@@ -56,7 +56,7 @@ class Line(NamedTuple):
     dropped: list[str] | None  # None where the annotation does not fit the line
 
 
-def load() -> Dataset:
+def load(*, subtitles_only: bool = False) -> Dataset:
     tvsub = [
         _fetch("tvsub", "76a07be477ea311d7ab3becfe7b264936992b20d", f"data/processed/{n}", checksum)
         for n, checksum in _TVSUB.items()
@@ -69,6 +69,7 @@ def load() -> Dataset:
             checksum,
         )
         for n, checksum in _MZPRT.items()
+        if not subtitles_only
     ]
     training = [find_local(f"meaning/tvsub/{name}") for name in ("train.zh", "train.dp.zh")]
     if all(training):
