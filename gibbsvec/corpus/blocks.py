@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain, count
@@ -68,6 +68,17 @@ def pack(documents: Iterable[bytes | Read]) -> Iterator[Block]:
         first += 1
     if waiting:
         yield Block.of(waiting, first)
+
+
+def runs(sizes: Sequence[int], enough: int) -> list[range]:
+    """Cut a sequence into runs, each closed as soon as its sizes add up to `enough`."""
+    found, start, total = [], 0, 0
+    for end, size in enumerate(sizes, 1):
+        total += size
+        if total >= enough or end == len(sizes):
+            found.append(range(start, end))
+            start, total = end, 0
+    return found
 
 
 def start_of(stretch: int) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from gibbsvec.corpus.blocks import Block
-from gibbsvec.corpus.inputs import find_sources
+from gibbsvec.corpus.inputs import Inputs
 from gibbsvec.corpus.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Corpus, Shard
@@ -28,11 +28,20 @@ def encode_corpus(
     columns: Sequence[str] | None = (),
     metadata: Any = None,
 ) -> Corpus:
-    """Read and tokenise a corpus."""
-    sources = find_sources(source)
-    read = partial(_read, settings=settings)
-    encode = partial(_encode, settings=settings, tokenizer=tokenizer)
-    return _join(executor.keep_streams("Reading text", read, encode, sources), settings, executor)
+    """Read and tokenise a corpus.
+
+    `source` is a file, folder, pattern or URL; a table; or an iterable of paths, texts or token
+    lists. Each shard carries the metadata `columns`, or all of them for None. They come from the
+    corpus's own tables, or from `metadata`: a table with a row for each file or text.
+    """
+    if tokenizer is not None and not callable(tokenizer):
+        raise InputError(f"the tokenizer must be a function, not {type(tokenizer).__name__}")
+    inputs = Inputs(source, settings, columns, metadata)
+    read = partial(_read, settings=inputs.settings)
+    encode = partial(_encode, settings=inputs.settings, tokenizer=tokenizer)
+    shards = executor.keep_streams("Reading text", read, encode, inputs.sources())
+    given_tokens = tokenizer is not None or inputs.has_given_tokens
+    return _join(shards, replace(inputs.settings, given_tokens=given_tokens), executor)
 
 
 def _read(source: Source, settings: TextSettings) -> Iterator[Task]:

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 from urllib.parse import urlsplit
@@ -20,6 +21,19 @@ JSON_LINES = (".jsonl", ".ndjson", ".json")
 TABLES = (".csv", ".tsv", ".tab", *PARQUET, *JSON_LINES)
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file, folder, pattern or URL in a list, where a string would be a text.
+
+    `Path` serves for all but URLs, whose double slash it removes.
+    """
+
+    name: str
+
+    def __fspath__(self) -> str:
+        return self.name
 
 
 def is_url(path: str) -> bool:

@@ -16,6 +16,7 @@ class TextSettings:
     unwrap: bool = setting(False, "Join hard-wrapped lines, and mend words hyphenated at the end.")
     encoding: str = setting("utf-8", "Character encoding of the files.")
     text_column: str = setting("text", "Column that holds the text of a table.")
+    given_tokens: bool = False  # found by the reader: the caller split some of the text
 
     def __post_init__(self) -> None:
         try:

@@ -54,6 +54,10 @@ def _check_utf8(block: Block) -> None:
             block.text[start:end].decode()
         except UnicodeDecodeError as error:
             raise wrong_encoding(file, error) from None
+        # UTF-16 with no byte order mark passes for UTF-8 with a NUL after each letter.
+        has_nul = block.text.find(0, start, end) >= 0
+        if has_nul and 16 * block.text.count(0, start, end) > end - start:
+            raise wrong_encoding(file)
 
 
 def _apply(tokenizer: Tokenizer, block: Block) -> Block:

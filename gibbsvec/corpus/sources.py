@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from gibbsvec.corpus.blocks import Block, Read, cut, pack, start_of
 from gibbsvec.corpus.files import open_bytes, reader
@@ -49,8 +49,53 @@ class FileRange:
     def read(self, settings: TextSettings) -> Iterator[Block]:
         with open_bytes(self.path) as stream:
             stream.seek(start_of(self.stretches.start))
-            for block in cut(stream.read, self.stretches):
+            for block in cut(reader(self.path, stream), self.stretches):
                 yield replace(block, files=[self.path], metadata=self.metadata)
+
+
+@dataclass(frozen=True)
+class TableRows:
+    """A table whose rows are one document each."""
+
+    table: Any  # a path, or a table in memory
+    name: str | None
+    columns: Sequence[str] | None
+    row_groups: range | None = None  # of a Parquet file
+
+    def read(self, settings: TextSettings) -> Iterator[Block]:
+        import pyarrow as pa
+
+        from gibbsvec.corpus.metadata import FILE, select_columns
+        from gibbsvec.corpus.tables import read_batches
+
+        waiting: list[pa.Table] = []  # metadata of the rows that are in no block yet
+
+        def texts() -> Iterator[bytes]:
+            text, columns = settings.text_column, self.columns
+            names = [text, *(name for name in columns or () if name not in (text, FILE))]
+            others = columns is None or FILE in columns
+            for rows in read_batches(
+                self.table,
+                names,
+                others=others,
+                encoding=settings.encoding,
+                row_groups=self.row_groups,
+            ):
+                if columns is None or columns:
+                    named = rows.drop_columns([text] if columns is None else [])
+                    waiting.append(select_columns(named, columns, [self.name] * len(rows)))
+                yield from rows[text].cast(pa.large_binary()).fill_null(b"").to_pylist()
+
+        passed = 0
+        for block in pack(texts()):
+            if not waiting:
+                yield block
+                continue
+            # A long document's row serves all of its blocks, so it goes only when the next begins.
+            rows = pa.concat_tables(waiting, promote_options="permissive")
+            waiting[:] = [rows.slice(block.first - passed)]
+            passed = block.first
+            yield replace(block, metadata=waiting[0].slice(0, len(block)))
 
 
 @dataclass(frozen=True)

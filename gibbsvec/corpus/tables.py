@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from gibbsvec.corpus.json_lines import read_json_lines
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.runtime.errors import InputError
 
-__all__ = ["as_numbers", "read_batches", "read_table"]
+__all__ = ["as_numbers", "read_batches", "read_table", "row_group_bytes"]
 
 _BATCH_BYTES = 4 << 20
 
@@ -38,10 +39,54 @@ def read_table(
 
 
 def read_batches(
-    source: Any, columns: Sequence[str] | None = None, *, encoding: str = "utf-8"
+    source: Any,
+    columns: Sequence[str],
+    *,
+    others: bool = False,
+    encoding: str = "utf-8",
+    row_groups: Sequence[int] | None = None,
 ) -> Iterator[pa.Table]:
-    """`read_table` a few megabytes at a time, with every column as text."""
-    return map(_convert, _read(source, columns, encoding, whole=False))
+    """`read_table` a few megabytes at a time, with every column as text.
+
+    With `others`, the remaining columns of single values come too, under their own names.
+    `row_groups` picks a part of a Parquet file.
+    """
+    for part in _read(
+        source, None if others else columns, encoding, whole=False, row_groups=row_groups
+    ):
+        if others:
+            with _naming(source):
+                found = find_columns(part.column_names, columns)
+            plain = [at for at, it in enumerate(part.schema) if _is_single_value(it.type)]
+            found |= {part.column_names[at]: at for at in plain if at not in found.values()}
+            part = part.select(list(found.values())).rename_columns(list(found))
+        yield _convert(part)
+
+
+def row_group_bytes(path: str) -> list[int]:
+    """The size of each row group of a Parquet file, decompressed."""
+    import pyarrow.parquet as pq
+
+    with open_bytes(path) as stream, _naming(path):
+        return _row_group_bytes(pq.ParquetFile(stream))
+
+
+def _row_group_bytes(file: Any) -> list[int]:
+    return [file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)]
+
+
+def _is_single_value(kind: pa.DataType) -> bool:
+    return not (pa.types.is_nested(kind) or "binary" in str(kind))
+
+
+@contextmanager
+def _naming(source: Any) -> Iterator[None]:
+    """Put a file's name before what is wrong with its table."""
+    try:
+        yield
+    except (InputError, pa.ArrowException) as error:
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the table"
+        raise InputError(f"{name}: {error}".splitlines()[0]) from None
 
 
 def _convert(table: pa.Table, keep: Sequence[str] = ()) -> pa.Table:
@@ -50,7 +95,11 @@ def _convert(table: pa.Table, keep: Sequence[str] = ()) -> pa.Table:
 
 
 def _read(
-    source: Any, columns: Sequence[str] | None, encoding: str, whole: bool
+    source: Any,
+    columns: Sequence[str] | None,
+    encoding: str,
+    whole: bool,
+    row_groups: Sequence[int] | None = None,
 ) -> Iterator[pa.Table]:
     if not isinstance(source, str | os.PathLike):
         table = _from_memory(source, columns)
@@ -61,20 +110,19 @@ def _read(
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a spreadsheet; save it as CSV")
     encoding = "utf-8" if suffix in PARQUET else TextSettings(encoding=encoding).encoding
-    with open_bytes(path, encoding) as stream:
-        try:
-            if suffix in PARQUET:
-                yield from _read_parquet(stream, columns, whole)
-            elif suffix in JSON_LINES:
-                # Batches may differ in which of their columns Arrow took as integers.
-                yield from map(_convert, read_json_lines(stream, columns))
-            else:
-                yield from read_delimited(stream, suffix, columns, whole)
-        except (InputError, pa.ArrowException) as error:
-            raise InputError(f"{path}: {error}".splitlines()[0]) from None
+    with open_bytes(path, encoding) as stream, _naming(path):
+        if suffix in PARQUET:
+            yield from _read_parquet(stream, columns, whole, row_groups)
+        elif suffix in JSON_LINES:
+            # Batches may differ in which of their columns Arrow took as integers.
+            yield from map(_convert, read_json_lines(stream, columns))
+        else:
+            yield from read_delimited(stream, suffix, columns, whole)
 
 
-def _read_parquet(stream: Any, columns: Sequence[str] | None, whole: bool) -> Iterator[pa.Table]:
+def _read_parquet(
+    stream: Any, columns: Sequence[str] | None, whole: bool, row_groups: Sequence[int] | None
+) -> Iterator[pa.Table]:
     import pyarrow.parquet as pq
 
     file = pq.ParquetFile(stream, buffer_size=0 if whole else _BATCH_BYTES, pre_buffer=False)
@@ -84,9 +132,9 @@ def _read_parquet(stream: Any, columns: Sequence[str] | None, whole: bool) -> It
     if whole or not file.metadata.num_rows:
         parts = [file.read(names)]
     else:
-        size = sum(file.metadata.row_group(g).total_byte_size for g in range(file.num_row_groups))
+        size = sum(_row_group_bytes(file))
         rows = min(_BATCH_BYTES * file.metadata.num_rows // (size + 1) + 1, 1 << 16)
-        parts = file.iter_batches(rows, columns=names, use_threads=False)
+        parts = file.iter_batches(rows, row_groups, names, use_threads=False)
     for part in parts:
         yield pa.table({name: part[key] for name, key in stored.items()})
 

@@ -1,9 +1,11 @@
 """Queries, benchmarks and utterances, read as a corpus is."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 
-from gibbsvec.corpus.characters import respell
+from gibbsvec.corpus.characters import DIGIT, MARK, SINGLE, Splitting, classify, respell
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.runtime.errors import InputError
 
@@ -13,12 +15,56 @@ def normalize(word: str, settings: TextSettings) -> str:
     return respell(word, settings.keep_case)
 
 
-def tokenize(texts: Iterable[str], settings: TextSettings) -> list[list[str]]:
+def tokenize(
+    texts: Iterable[str], settings: TextSettings, known: Container[str] = ()
+) -> list[list[str]]:
     """The words of each text.
 
     >>> tokenize(["Don’t re-read the ﬁle."], TextSettings())
     [["don't", 're', 'read', 'the', 'file']]
+
+    Where someone else split the corpus, the `known` words are all that is left of their rule. A
+    text is then split at white space, and what is unknown into the longest known words.
+
+    >>> tokenize(["C++, in the U.S."], TextSettings(pretokenized=True), {"c++", "u.s."})
+    [['c++', 'in', 'the', 'u.s.']]
     """
+    if isinstance(texts, str):
+        raise InputError("tokenize takes a list of texts; put the one text in a list")
+    if not known or not (settings.pretokenized or settings.given_tokens):
+        return _scan(texts, settings)
+    pieces = cache(partial(_longest_words, known=known))
+    spaced = _scan(texts, replace(settings, pretokenized=True))
+    return [[word for chunk in chunks for word in pieces(chunk)] for chunks in spaced]
+
+
+def _longest_words(chunk: str, known: Container[str]) -> list[str]:
+    """Cut between words and punctuation, or characters of an unspaced script, but nowhere else."""
+    if chunk in known:
+        return [chunk]
+    kinds = [_kind(character) for character in chunk]
+    inside = [
+        kind == MARK or (kind <= DIGIT and (before <= DIGIT or before == MARK))
+        for before, kind in pairwise(kinds)
+    ]
+    cuts = [0, *(at for at, joined in enumerate(inside, 1) if not joined), len(chunk)]
+    words, start = [], 0
+    while start < len(cuts) - 1:
+        ends = range(len(cuts) - 1, start, -1)
+        end = next((end for end in ends if chunk[cuts[start] : cuts[end]] in known), start + 1)
+        word = chunk[cuts[start] : cuts[end]]
+        if word in known or kinds[cuts[start]] <= SINGLE:
+            words.append(word)
+        start = end
+    return words
+
+
+@cache
+def _kind(character: str) -> int:
+    return classify(character, Splitting.TEXT)
+
+
+def _scan(texts: Iterable[str], settings: TextSettings) -> list[list[str]]:
     # Imported here, so that looking up a word does not wait for Numba.
     import numpy as np
 
@@ -26,8 +72,6 @@ def tokenize(texts: Iterable[str], settings: TextSettings) -> list[list[str]]:
     from gibbsvec.corpus.shard import Break
     from gibbsvec.corpus.sharding import encode_block
 
-    if isinstance(texts, str):
-        raise InputError("tokenize takes a list of texts; put the one text in a list")
     results: list[list[str]] = []
     for block in pack(map(_utf8, texts)):
         shard = encode_block(block, settings)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gibbsvec.corpus.blocks import runs
 from gibbsvec.corpus.shard import Corpus, Shard, WordList
 from gibbsvec.corpus.word_table import WordTable
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor
 
-_SHARDS_IN_TALLY = 16
-_WORDS_IN_PARTITION = 1 << 21
+_WORDS_IN_TASK = 1 << 19  # about 40 MB if all are distinct
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,13 @@ def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Voca
     no task holds all the rare words and none of them reaches the caller.
     """
     shards = corpus.shards
-    rounds = -(-len(shards) // (_SHARDS_IN_TALLY * executor.threads))
-    runs = min(len(shards), rounds * executor.threads)
-    edges = [len(shards) * run // runs for run in range(runs + 1)]
+    sizes = list(executor.collect("Counting words", _size, [(shard,) for shard in shards]))
+    groups = runs(sizes, min(_WORDS_IN_TASK, sum(sizes) // executor.threads + 1))
     tallies = executor.keep(
-        "Counting words", _tally, [(shards[edges[run] : edges[run + 1]],) for run in range(runs)]
+        "Counting words", _tally, [(shards[group.start : group.stop],) for group in groups]
     )
     entries = sum(executor.collect("Counting words", _size, [(tally,) for tally in tallies]))
-    partitions = max(min(runs, executor.threads), -(-entries // _WORDS_IN_PARTITION))
+    partitions = max(min(len(groups), executor.threads), -(-entries // _WORDS_IN_TASK))
     tasks = [(tallies, partition, partitions, min_count) for partition in range(partitions)]
     joined, parts, highest = zip(*executor.collect("Choosing words", _sum, tasks), strict=True)
     if max(highest) < min_count:
@@ -74,8 +73,8 @@ def _tally(shards: Iterable[Shard]) -> _Tally:
     return _merge((shard.words, None, shard.counts) for shard in shards)
 
 
-def _size(tally: _Tally) -> int:
-    return len(tally.words)
+def _size(part: Shard | _Tally) -> int:
+    return len(part.words)
 
 
 def _sum(

@@ -1,0 +1,37 @@
+"""gibbsvec encode"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gibbsvec.cli.options import with_settings
+from gibbsvec.corpus.files import Location
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.runtime.resources import RunSettings
+
+CorpusArgument = Annotated[
+    list[str],
+    typer.Argument(help="Files, folders, globs, URLs or encoded corpora; - for standard input."),
+]
+MetadataOption = Annotated[
+    str | None, typer.Option(help="A table that describes the files, named in its column 'file'.")
+]
+
+
+@with_settings(TextSettings, RunSettings, without=("work_folder",))
+def encode(
+    corpus: CorpusArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    metadata: MetadataOption = None,
+    **options: Any,
+) -> None:
+    """Tokenise a corpus once, for train, stability and drift to read many times.
+
+    \b
+    gibbsvec encode novels/ --metadata novels.csv -o novels.arrow
+    """
+    from gibbsvec.corpus import storing
+
+    encoded = storing.encode(map(Location, corpus), output, metadata=metadata, **options)
+    print(f"Wrote {encoded.tokens:,} tokens of {encoded.documents:,} documents to {output}")

@@ -1,0 +1,82 @@
+"""Tokenising a corpus once, for many runs."""
+
+import os
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from gibbsvec.corpus.encoding import encode_corpus
+from gibbsvec.corpus.files import suffixes
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.shard import Shard
+from gibbsvec.corpus.sharding import Tokenizer
+from gibbsvec.corpus.stored import read_header, to_batch, write_batches
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.outputs import StrPath, writing_file
+from gibbsvec.runtime.resources import RunSettings, open_executor
+from gibbsvec.runtime.settings import split_options
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """An encoded corpus. It serves as its path."""
+
+    path: Path
+    tokens: int
+    documents: int
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def encode(
+    corpus: Any,
+    output: StrPath,
+    *,
+    tokenizer: Tokenizer | None = None,
+    metadata: Any = None,
+    **options: Any,
+) -> Encoded:
+    """Write a corpus's tokens and metadata to a file that `train` takes in place of the text.
+
+    `options` are the fields of `TextSettings` and `RunSettings`.
+    """
+    text, run = split_options(options, TextSettings, RunSettings)
+    _check_output(output)
+    with writing_file(output) as draft, open_executor(run) as executor:
+        read = encode_corpus(
+            corpus, text, executor, tokenizer=tokenizer, columns=None, metadata=metadata
+        )
+        # Stretches with no tokens are gone, so their documents are counted with a neighbour's.
+        offsets = read.document_offsets
+        spans = pairwise([0, *offsets[1:], read.document_count])
+        tasks = [
+            (shard, offset - start, end - start)
+            for shard, offset, (start, end) in zip(read.shards, offsets, spans, strict=True)
+        ]
+        write_batches(draft, executor.collect("Writing", _pack, tasks), len(tasks), read.text)
+        _check_output(output)
+    return Encoded(Path(output), sum(read.sizes), read.document_count)
+
+
+def _pack(shard: Shard, shift: int, documents_begun: int) -> pa.RecordBatch:
+    return to_batch(
+        replace(shard, documents=shard.documents + shift, documents_begun=documents_begun)
+    )
+
+
+def _check_output(output: StrPath) -> None:
+    if compression := suffixes(os.fspath(output))[1]:
+        raise InputError(f"an encoded corpus is compressed already; name it without {compression}")
+    if Path(output).exists() and not Path(output).is_dir():
+        try:
+            if not Path(output).is_file():
+                raise InputError
+            read_header(os.fspath(output))
+        except InputError:
+            raise InputError(
+                f"{output} exists and is not an encoded corpus; choose another output"
+            ) from None
