@@ -1,16 +1,20 @@
 """Where tasks run and their results stay. The pipeline is written once, over this interface."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from gibbsvec.runtime.memory import INTERPRETER_BYTES, TASK_BYTES, default_budget
+from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.progress import track
+from gibbsvec.runtime.store import Store, Stored
 
 Ref = Any
-"""A handle on a value that an executor keeps. Given as a task's argument, or inside a list that
-is one, it reaches the task as the value. The value is freed when its last handle is dropped."""
+"""A handle on a value that an executor keeps. Given as a task's argument, it reaches the task as
+the value. A list of them reaches it as a sequence, which may load each value only when asked for
+it. The value is freed when its last handle is dropped."""
 
 Task = tuple[Any, ...]
 
@@ -18,7 +22,16 @@ Task = tuple[Any, ...]
 class Executor(Protocol):
     """Runs pure, picklable functions. `step` names the work in progress reports."""
 
-    threads: int
+    threads: int  # on all machines together
+    machines: int
+    budget: int  # bytes that the calling process may use
+
+    @property
+    def room(self) -> int:
+        """Bytes of kept values that one machine can hold in memory at once."""
+
+    def reserve(self, size: int) -> None:
+        """Leave `size` bytes of the budget, until the next call, to the caller's own arrays."""
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:
         """Run `function(*task)` for each task, and keep the results where they were made."""
@@ -40,16 +53,8 @@ class Executor(Protocol):
     def share(self, value: Any) -> Ref:
         """Keep a value that many tasks need."""
 
-
-@dataclass(frozen=True, eq=False)
-class _Held:
-    value: Any
-
-
-def _resolve(argument: Any) -> Any:
-    if isinstance(argument, list):
-        return [_resolve(item) for item in argument]
-    return argument.value if isinstance(argument, _Held) else argument
+    def bundle(self, refs: list[Ref]) -> Ref:
+        """One handle on a sequence of values, which are brought to the same machine."""
 
 
 def run_ahead(function: Callable[..., Any], tasks: Iterable[Task], threads: int) -> Iterator[Any]:
@@ -70,14 +75,48 @@ def run_ahead(function: Callable[..., Any], tasks: Iterable[Task], threads: int)
         pool.shutdown(cancel_futures=True)
 
 
-class LocalExecutor:
-    """Threads of this process."""
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    value: Any
 
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
+
+@dataclass(frozen=True, eq=False)
+class _LazySequence(Sequence[Any]):
+    refs: list[Ref]
+    resolve: Callable[[Ref], Any]
+
+    def __len__(self) -> int:
+        return len(self.refs)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.resolve(self.refs[index])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.resolve, self.refs)
+
+
+class LocalExecutor:
+    """Threads of this process, within `budget` bytes. What does not fit goes under `scratch`."""
+
+    machines = 1
+
+    def __init__(
+        self, threads: int, budget: int | None = None, scratch: StrPath | None = None
+    ) -> None:
+        self.budget = budget or default_budget()
+        self._most_threads = threads
+        self._store = Store(0, scratch)
+        self.reserve(0)
+
+    def reserve(self, size: int) -> None:
+        usable = self.budget - INTERPRETER_BYTES
+        for_tasks = min(usable // 2, usable - size)
+        self.threads = max(1, min(self._most_threads, for_tasks // TASK_BYTES))
+        self.room = max(0, usable - size - self.threads * TASK_BYTES)
+        self._store.resize(self.room)
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:
-        return [self.share(result) for result in self.collect(step, function, tasks)]
+        return list(self.collect(step, lambda *task: self._store.put(function(*task)), tasks))
 
     def keep_streams(
         self,
@@ -92,8 +131,23 @@ class LocalExecutor:
         self, step: str, function: Callable[..., Any], tasks: Iterable[Task]
     ) -> Iterator[Any]:
         total = len(tasks) if isinstance(tasks, Sized) else None
-        results = run_ahead(lambda *task: function(*map(_resolve, task)), tasks, self.threads)
+        results = run_ahead(lambda *task: function(*map(self._resolve, task)), tasks, self.threads)
         return track(results, step, total)
 
     def share(self, value: Any) -> Ref:
-        return _Held(value)
+        return _Shared(value)
+
+    def bundle(self, refs: list[Ref]) -> Ref:
+        return refs
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _resolve(self, argument: Any) -> Any:
+        if isinstance(argument, Stored):
+            return self._store.get(argument)
+        if isinstance(argument, list):
+            if any(isinstance(item, Stored) for item in argument):
+                return _LazySequence(argument, self._resolve)
+            return [self._resolve(item) for item in argument]
+        return argument.value if isinstance(argument, _Shared) else argument

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from gibbsvec.runtime.blas import single_threaded_blas
 from gibbsvec.runtime.executor import Executor, LocalExecutor
+from gibbsvec.runtime.memory import check_budget, default_budget, parse_size
+from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.settings import check_range, setting
 
 
@@ -15,10 +18,23 @@ class RunSettings:
     """Settings that change how a result is computed, never the result."""
 
     threads: int | None = setting(None, "Threads to use. By default, all cores.")
+    memory: str | int | None = setting(
+        None,
+        "Most memory to use, such as 2GB. By default, half of the machine's, or most of the "
+        "container's.",
+        typed_as=str | None,
+    )
+    scratch: StrPath | None = setting(
+        None,
+        "Where to put what does not fit in memory. By default, the system's temporary folder.",
+        typed_as=Path | None,
+    )
 
     def __post_init__(self) -> None:
         if self.threads is not None:
             check_range(self, "threads", 1, 1024)
+        if self.memory is not None:
+            check_budget(parse_size(self.memory), 0, "the smallest run")
 
 
 def available_cores() -> int:
@@ -31,5 +47,7 @@ def available_cores() -> int:
 @contextmanager
 def open_executor(settings: RunSettings) -> Iterator[Executor]:
     """The executor for one run. What it keeps is gone when the block ends."""
-    with single_threaded_blas:
-        yield LocalExecutor(settings.threads or available_cores())
+    budget = default_budget() if settings.memory is None else parse_size(settings.memory)
+    executor = LocalExecutor(settings.threads or available_cores(), budget, settings.scratch)
+    with single_threaded_blas, closing(executor):
+        yield executor
