@@ -1,24 +1,34 @@
 """A corpus to the weighted word-by-context matrix, in blocks of rows that an executor keeps."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 
 from gibbsvec.corpus.shard import Corpus
 from gibbsvec.corpus.vocabulary import Vocabulary
-from gibbsvec.embed.counting import count_rows
+from gibbsvec.embed.adding import count_in_runs
+from gibbsvec.embed.blocks import block_edges
 from gibbsvec.embed.indexing import Contexts, ShardIndex, index_shard, index_tasks
+from gibbsvec.embed.resuming import SEGMENT_STAGE, Stage, unsaved
+from gibbsvec.embed.segments import (
+    Band,
+    SegmentCounts,
+    add_bands,
+    count_segments,
+    plan_segments,
+    sum_occupations,
+)
 from gibbsvec.embed.settings import Recipe
 from gibbsvec.embed.sparse import SparseRows
 from gibbsvec.embed.species import Species
 from gibbsvec.embed.weighting import Weighting, weigh_rows
-from gibbsvec.runtime.executor import Executor, Ref
+from gibbsvec.runtime.executor import Executor, Ref, Task
 
-_FEWEST_TOKENS_IN_BLOCK = 100_000
-_BLOCKS = 128
-_MOST_ROWS_IN_BLOCK = 4096
+Plan = tuple[tuple[Contexts, Weighting], ...]
+"""For each species, what is counted and how it is weighted."""
 
 
 @dataclass(frozen=True)
@@ -47,51 +57,93 @@ def build_cells(
     boundary: int,
     seed: int,
     recipe: Recipe,
+    stage: Stage = unsaved,
 ) -> Cells:
-    """Count and weight. Each block is weighted as it is counted, so raw counts are never kept."""
-    species = tuple(species)
+    """Count and weight. The result does not depend on the memory, threads or machines."""
     contexts = tuple(one.contexts for one in species)
-    shared = executor.share(vocabulary), executor.share(contexts), seed
-    indexes = executor.keep("Indexing", index_shard, index_tasks(corpus, boundary, *shared))
+    edges = block_edges(vocabulary.counts, recipe.core_rows, contexts)
+    shared_contexts = executor.share(contexts)
+    tasks = index_tasks(corpus, boundary, executor.share(vocabulary), shared_contexts, seed)
+    counter = _Counter(species, contexts, shared_contexts, tasks, edges, recipe, executor)
+    made_from = [boundary, seed, asdict(recipe), edges]
 
-    n_words = tuple(one.n_words for one in contexts)
-    occupations = [np.zeros(size) for size in n_words]
-    for parts in executor.collect("Indexing", _occupations, [(i, n_words) for i in indexes]):
-        for total, part in zip(occupations, parts, strict=True):
-            total += part
-    weightings = [one.weighting(n, recipe) for one, n in zip(species, occupations, strict=True)]
+    def make() -> tuple[list[Ref], None]:
+        segments = plan_segments(corpus, contexts, boundary, executor)
+        if len(segments) == 1:
+            return counter.count_whole(), None
+        return counter.count_by_segment(segments, stage, made_from), None
 
-    plan = executor.share(tuple(zip(contexts, weightings, strict=True)))
-    edges = block_edges(vocabulary.counts, recipe.core_rows)
-    tasks = [(indexes, plan, first, last) for first, last in pairwise(edges)]
-    return Cells(executor.keep("Counting", build_block, tasks), edges, species)
-
-
-def block_edges(counts: np.ndarray, core_rows: int) -> list[int]:
-    """Blocks of similar cost that depend on the vocabulary alone. One ends where the core does."""
-    costs = np.cumsum(counts)
-    step = max(_FEWEST_TOKENS_IN_BLOCK, costs[-1] // _BLOCKS)
-    by_cost = np.searchsorted(costs, np.arange(step, costs[-1], step))
-    by_rows = range(0, len(counts), _MOST_ROWS_IN_BLOCK)
-    return sorted({*by_cost.tolist(), *by_rows, min(core_rows, len(counts)), len(counts)})
+    blocks, _ = stage("cells", made_from, make)
+    return Cells(blocks, edges, tuple(species))
 
 
-def _occupations(indexes: Sequence[ShardIndex], n_words: tuple[int, ...]) -> list[np.ndarray]:
-    return [index.occupation(size) for index, size in zip(indexes, n_words, strict=True)]
+@dataclass(frozen=True)
+class _Counter:
+    species: Sequence[Species]
+    contexts: tuple[Contexts, ...]
+    shared_contexts: Ref
+    index_tasks: list[Task]
+    edges: list[int]
+    recipe: Recipe
+    executor: Executor
+
+    def count_whole(self) -> list[Ref]:
+        """Each block is weighted as it is counted, so raw counts are never kept."""
+        executor = self.executor
+        indexes = executor.keep("Indexing", index_shard, self.index_tasks)
+        plan = self._share_plan(sum_occupations(indexes, self.contexts, executor, "Indexing"))
+        bundle = executor.bundle(indexes)
+        tasks = [(bundle, plan, *span) for span in pairwise(self.edges)]
+        return executor.keep("Counting", build_block, tasks)
+
+    def count_by_segment(
+        self, segments: list[tuple[int, int]], stage: Stage, made_from: list[object]
+    ) -> list[Ref]:
+        """In rounds of one segment for each machine. Then each block's counts are added."""
+        executor, counted = self.executor, []
+        occupations = [np.zeros(one.n_words) for one in self.contexts]
+        rounds = range(0, len(segments), executor.machines)
+        for number, first in enumerate(rounds, 1):
+            spans = segments[first : first + executor.machines]
+            count = partial(
+                count_segments,
+                [self.index_tasks[slice(*span)] for span in spans],
+                *(self.contexts, self.shared_contexts, self.edges, executor),
+                f"Counting, part {number} of {len(rounds)}",
+            )
+            bands, (firsts, parts) = stage(f"{SEGMENT_STAGE}{number}", [made_from, spans], count)
+            unclaimed = iter(bands)
+            counted += [SegmentCounts([*islice(unclaimed, len(rows))], rows) for rows in firsts]
+            occupations = [total + part for total, part in zip(occupations, parts, strict=True)]
+        plan = self._share_plan(occupations)
+        tasks = [
+            ([segment.band_of(first) for segment in counted], plan, first, last)
+            for first, last in pairwise(self.edges)
+        ]
+        return executor.keep("Adding counts", _add_block, tasks)
+
+    def _share_plan(self, occupations: list[np.ndarray]) -> Ref:
+        pairs = zip(self.species, occupations, strict=True)
+        plan = tuple((one.contexts, one.weighting(total, self.recipe)) for one, total in pairs)
+        return self.executor.share(plan)
 
 
-def build_block(
-    shards: Iterable[Sequence[ShardIndex]],
-    plan: tuple[tuple[Contexts, Weighting], ...],
-    first: int,
-    last: int,
-) -> Block:
+def build_block(shards: Iterable[Sequence[ShardIndex]], plan: Plan, first: int, last: int) -> Block:
     """Rows `first` up to `last`, from each shard's index of each species."""
-    cells, squares = zip(
-        *(
-            weigh_rows(count_rows(indexes, contexts, first, last), weighting)
-            for indexes, (contexts, weighting) in zip(zip(*shards, strict=True), plan, strict=True)
-        ),
-        strict=True,
+    by_species = zip(zip(*shards, strict=True), plan, strict=True)
+    return _block(
+        weigh_rows(count_in_runs(indexes, contexts, first, last), weighting)
+        for indexes, (contexts, weighting) in by_species
     )
+
+
+def _add_block(bands: Sequence[Band], plan: Plan, first: int, last: int) -> Block:
+    return _block(
+        weigh_rows(add_bands(bands, species, contexts.n_columns, first, last), weighting)
+        for species, (contexts, weighting) in enumerate(plan)
+    )
+
+
+def _block(weighted: Iterable[tuple[SparseRows, np.ndarray]]) -> Block:
+    cells, squares = zip(*weighted, strict=True)
     return Block(cells, np.array(squares))
