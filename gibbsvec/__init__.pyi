@@ -6,6 +6,8 @@ from .embed.embedding import Embedding as Embedding
 from .embed.ensemble.ensemble import Ensemble as Ensemble
 from .embed.loading import export as export
 from .embed.loading import load as load
+from .embed.resampling.drift import drift as drift
+from .embed.resampling.stability import stability as stability
 from .embed.training import train as train
 from .embed.vectorizer import TextVectorizer as TextVectorizer
 from .embed.word_map import plot as plot

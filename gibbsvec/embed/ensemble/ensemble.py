@@ -22,11 +22,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.shard import Shard
 from gibbsvec.corpus.tokenizer import normalize
-from gibbsvec.corpus.vocabulary import Vocabulary
+from gibbsvec.embed.ensemble.counts import count_matrix
 from gibbsvec.embed.ensemble.energies import microstate_energies
-from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
+from gibbsvec.embed.ensemble.microstates import Microstates
 from gibbsvec.embed.ensemble.potentials import Species, word_potentials
 from gibbsvec.embed.ensemble.prepare import arrange
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
@@ -214,23 +213,3 @@ class Ensemble:
         if np.shape(shift) != self.potentials.shape or not np.isfinite(shift).all():
             raise InputError(f"a shift needs a finite number for each of {len(self.words)} words")
         return np.asarray(shift, np.float64)
-
-
-def count_matrix(microstates: Microstates, vocabulary: Vocabulary) -> sparse.csr_array:
-    """N, for a `vocabulary` that holds every word."""
-    executor = microstates.executor
-    tasks = microstates.tasks(shared=(executor.share(vocabulary),))
-    rows, lengths = zip(*executor.collect("Counting", _rows_and_lengths, tasks), strict=True)
-    starts = np.zeros(microstates.count + 1, np.int64)
-    for totals, piece_lengths in zip(microstates.split(starts[1:]), lengths, strict=True):
-        totals += piece_lengths
-    columns, shape = np.concatenate(rows), (microstates.count, len(vocabulary))
-    counts = sparse.csr_array((np.ones(len(columns)), columns, starts.cumsum()), shape=shape)
-    counts.sum_duplicates()
-    return counts
-
-
-def _rows_and_lengths(
-    shard: Shard, pieces: Pieces, vocabulary: Vocabulary
-) -> tuple[np.ndarray, np.ndarray]:
-    return vocabulary.rows(shard.words)[shard.tokens], np.diff(pieces.bounds(shard))

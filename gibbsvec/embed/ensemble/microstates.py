@@ -43,14 +43,13 @@ class Pieces:
         origins = np.r_[-self.before, bounds[1:-1]]
         return np.arange(len(shard.tokens)) - np.repeat(origins, np.diff(bounds))
 
+    def numbers(self, shard: Shard) -> np.ndarray:
+        """The number of each sentence's microstate."""
+        return self.first + np.r_[0, np.cumsum(shard.breaks[1:] >= self.boundary)]
+
     def documents(self, shard: Shard) -> np.ndarray:
         """Which of the shard's documents each piece lies in."""
-        return sentence_documents(shard)[self.sentences(shard)[:-1]]
-
-
-def sentence_documents(shard: Shard) -> np.ndarray:
-    """Which of the shard's documents each sentence lies in."""
-    return np.r_[0, np.cumsum(shard.breaks[1:] == Break.DOCUMENT)]
+        return Pieces(Break.DOCUMENT).numbers(shard)[self.sentences(shard)[:-1]]
 
 
 class Microstates:

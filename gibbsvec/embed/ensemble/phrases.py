@@ -11,7 +11,7 @@ from gibbsvec.runtime.executor import Executor
 from gibbsvec.runtime.kernels import kernel
 
 MIN_COUNT = 10
-MIN_CORRELATION = 0.5
+MIN_CORRELATION = 0.6
 
 # An odd multiplier spreads pairs of rows evenly over the keys, and its inverse recovers them.
 _SPREAD = 0x9E3779B97F4A7C15

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.embed.ensemble.microstates import Microstates, Pieces, sentence_documents
+from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Ref
@@ -151,7 +151,7 @@ def _keep_sentences(shard: Shard, wanted: np.ndarray, first_break: Break) -> Sha
     tokens = shard.tokens[np.repeat(wanted, lengths)]
     breaks = np.maximum.reduceat(shard.breaks[: kept[-1] + 1], np.r_[0, kept[:-1] + 1])
     breaks[0] = first_break
-    documents = np.unique(sentence_documents(shard)[kept])
+    documents = np.unique(Pieces(Break.DOCUMENT).numbers(shard)[kept])
     return replace(
         shard,
         counts=np.bincount(tokens, minlength=len(shard.words)),

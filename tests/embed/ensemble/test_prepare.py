@@ -103,8 +103,14 @@ def test_an_array_may_have_a_value_for_each_input_document(
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"beta": 30}, {"energy": [1e4] * 12}, {"energy": [-1e4] * 12, "beta": 3}]
-    + [{"energy": "length", "beta": 0}, {"energy": lambda words: 0.1}],
+    [
+        {},
+        {"beta": 30},
+        {"energy": [1e4] * 12},
+        {"energy": [-1e4] * 12, "beta": 3},
+        {"energy": "length", "beta": 0},
+        {"energy": lambda words: 0.1},
+    ],
 )
 def test_equal_weights_leave_the_corpus_untouched(texts, executor, options):
     corpus = encode_corpus(texts, TextSettings(), executor)

@@ -1,0 +1,1 @@
+"""Reweightings of one ensemble on one basis: error bars for neighbours, and drift."""

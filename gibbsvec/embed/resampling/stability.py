@@ -1,0 +1,112 @@
+"""Error bars for a word's neighbours."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from gibbsvec.corpus.shard import WordList
+from gibbsvec.corpus.tokenizer import normalize
+from gibbsvec.embed.ensemble.settings import UNITS
+from gibbsvec.embed.resampling.bootstrap import bootstrap, nearest_rows
+from gibbsvec.embed.resampling.calibration import CANDIDATES, intervals, top_chances
+from gibbsvec.embed.resampling.passages import Passage, Search, find_passages
+from gibbsvec.embed.resampling.settings import StabilitySettings
+from gibbsvec.embed.resampling.study import SETTINGS, Study, open_study
+from gibbsvec.runtime.errors import InputError, UnknownWordError
+from gibbsvec.runtime.settings import split_options
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A word's similarity in this corpus, and what to expect in another sample of its size."""
+
+    word: str
+    count: int
+    similarity: float
+    low: float  # of the 90% interval
+    high: float
+    top_ten: float  # its chance of being among the ten nearest
+    passages: list[Passage]  # where it is used most like the word
+
+
+@dataclass(frozen=True)
+class Stability:
+    """One word's neighbours, nearest first."""
+
+    word: str
+    count: int
+    unit: str  # what was resampled
+    effective_units: float  # that hold the word: (Σ n)² / Σ n² over its counts in them
+    neighbours: list[Neighbour]
+    passages: list[Passage]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Values that JSON can hold."""
+        return asdict(self)
+
+
+def stability(
+    corpus: Any,
+    words: str | Sequence[str],
+    *,
+    tokenizer: Any = None,
+    metadata: Any = None,
+    **options: Any,
+) -> list[Stability]:
+    """For each of `words`, the neighbours that `train` would give it, and how far to trust them.
+
+    `metadata` is a table keyed by file name, for a folder of texts. `options` are the fields of
+    `StabilitySettings`, and those of `train`.
+    """
+    settings, *others = split_options(options, StabilitySettings, *SETTINGS)
+    words = [words] if isinstance(words, str) else list(words)
+    if not words:
+        raise InputError("stability needs at least one word")
+    reading = {"tokenizer": tokenizer, "metadata": metadata}
+    with open_study(corpus, others, settings.unit, (), reading) as study:
+        unit = UNITS[study.units.pieces[0].boundary - 1]
+        if study.units.count < 2:
+            raise InputError(f"the corpus is one {unit}, so there is nothing to resample")
+        rows = [_row(study, word) for word in words]
+        logger.info("Resampling %d %ss", study.units.count, unit)
+        embedding = study.fit.embedding
+        for word, row in zip(words, rows, strict=True):
+            if not embedding.vectors[row].any() or len(embedding) < 2:
+                raise InputError(f"{word!r} never stands near another word of the vocabulary")
+        table = nearest_rows(embedding.vectors, rows, CANDIDATES)
+        replicates = bootstrap(study, table, settings.resamples)
+        shown = table[:, : 1 + settings.top]
+        searches = [Search(row, embedding.vectors[each[0]]) for each in shown for row in each]
+        passages = iter(find_passages(study, searches, settings.passages))
+
+    figures = np.stack([replicates.observed, *intervals(replicates), top_chances(replicates)], -1)
+    results = []
+    for (row, *nearest), numbers, support in zip(shown, figures, replicates.support, strict=True):
+        own = next(passages)
+        neighbours = [
+            Neighbour(
+                embedding.words[other], int(study.vocabulary.counts[other]), *values, next(passages)
+            )
+            for other, values in zip(nearest, numbers.tolist(), strict=False)
+        ]
+        count = int(study.vocabulary.counts[row])
+        results.append(
+            Stability(embedding.words[row], count, unit, float(support[0]), neighbours, own)
+        )
+    return results
+
+
+def _row(study: Study, word: str) -> int:
+    spellings = WordList.of([word, normalize(word, study.units.corpus.text)])
+    for row in study.vocabulary.rows(spellings):
+        if row >= 0:
+            return int(row)
+    raise UnknownWordError(
+        f"unknown word {word!r}: the corpus holds it fewer than {study.settings.min_count} times "
+        "(--min-count)"
+    )

@@ -1,0 +1,123 @@
+"""A corpus with one fitted basis, on which any reweighting of it can be projected."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gibbsvec.corpus.encoding import encode_corpus
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.shard import Break, Corpus
+from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
+from gibbsvec.embed.blocks import block_edges
+from gibbsvec.embed.cells import build_block
+from gibbsvec.embed.ensemble.counts import count_matrix
+from gibbsvec.embed.ensemble.microstates import Microstates
+from gibbsvec.embed.ensemble.prepare import prepare
+from gibbsvec.embed.ensemble.settings import UNITS, EnsembleSettings
+from gibbsvec.embed.indexing import Contexts, ShardIndex, index_tasks
+from gibbsvec.embed.recipe import Fit, fit_recipe
+from gibbsvec.embed.resampling.occurrences import Occurrences, find_occurrences
+from gibbsvec.embed.resampling.settings import FEWEST_UNITS
+from gibbsvec.embed.settings import RECIPE, TrainSettings
+from gibbsvec.embed.weighting import Weighting
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.executor import Executor
+from gibbsvec.runtime.resources import RunSettings, available_cores, open_executor
+
+SETTINGS = (TrainSettings, TextSettings, EnsembleSettings, RunSettings)
+
+Sample = list[list[Occurrences]]
+"""One subsampling of the corpus: for each shard, the occurrences for each species."""
+
+Indexes = list[list[ShardIndex]]
+Plan = tuple[tuple[Contexts, Weighting], ...]
+
+
+@dataclass(frozen=True)
+class Study:
+    """The default recipe on a prepared corpus, whose `units` can be given new weights."""
+
+    units: Microstates
+    boundary: int  # of the microstates, which lie within units
+    vocabulary: Vocabulary
+    settings: TrainSettings
+
+    @property
+    def threads(self) -> int:
+        """For the resamples, which run in this process."""
+        return min(self.units.executor.threads, available_cores())
+
+    @cached_property
+    def fit(self) -> Fit:
+        corpus, executor = self.units.corpus, self.units.executor
+        return fit_recipe(corpus, self.vocabulary, self.settings, self.boundary, executor)
+
+    def unit_counts(self, rows: np.ndarray) -> csr_array:
+        """How often each of the words `rows` occurs in each unit."""
+        words, counts = self.vocabulary.words.take(rows), self.vocabulary.counts[rows]
+        return count_matrix(self.units, Vocabulary(words, counts))
+
+    def sample(self, seed: int) -> Sample:
+        """Subsample and index the corpus."""
+        executor, contexts = self.units.executor, tuple(one.contexts for one in self.fit.species)
+        shared = executor.share(self.vocabulary), executor.share(contexts), seed
+        tasks = index_tasks(self.units.corpus, self.boundary, *shared)
+        tasks = [(*task, pieces) for task, pieces in zip(tasks, self.units.pieces, strict=True)]
+        return list(executor.collect("Indexing", find_occurrences, tasks))
+
+    def plan(self, indexes: Indexes) -> Plan:
+        """How each species' counts become cells, given how often its columns occur in `indexes`."""
+        plan = []
+        for one, shards in zip(self.fit.species, zip(*indexes, strict=True), strict=True):
+            occupation = np.sum([index.occupation(one.contexts.n_words) for index in shards], 0)
+            plan.append((one.contexts, one.weighting(occupation, RECIPE)))
+        return tuple(plan)
+
+    def project(self, indexes: Indexes, plan: Plan, counts: np.ndarray) -> np.ndarray:
+        """Unit vectors, before letters, for the first rows of `indexes`, which have `counts`."""
+        spans = pairwise(block_edges(counts, len(counts), [contexts for contexts, _ in plan]))
+        blocks = (build_block(indexes, plan, first, last) for first, last in spans)
+        return np.concatenate([self.fit.basis.project(block.cells) for block in blocks])
+
+
+def reweighted(sample: Sample, factors: np.ndarray) -> Indexes:
+    """The indexes of `sample`, with each unit's weight times its factor."""
+    return [[occurrences.reweighted(factors) for occurrences in shard] for shard in sample]
+
+
+@contextmanager
+def open_study(
+    source: Any,
+    settings: Sequence[Any],
+    unit: str | None,
+    columns: Sequence[str],
+    reading: Mapping[str, Any],
+) -> Iterator[Study]:
+    """Read a corpus. `settings` has one of each of `SETTINGS`; `reading` goes to the reader."""
+    training, text, ensemble, run = settings
+    if training.preset != "default":
+        raise InputError("stability and drift work with the default preset only")
+    with open_executor(run) as executor:
+        wanted = tuple(dict.fromkeys([*columns, *ensemble.columns, "file"]))
+        corpus = encode_corpus(source, text, executor, columns=wanted, **reading)
+        corpus = prepare(corpus, ensemble, executor)
+        units = _find_units(corpus, unit, ensemble.boundary, executor)
+        vocabulary = build_vocabulary(corpus, training.min_count, executor)
+        yield Study(units, ensemble.boundary, vocabulary, training)
+
+
+def _find_units(corpus: Corpus, unit: str | None, boundary: int, executor: Executor) -> Microstates:
+    if unit:
+        if UNITS.index(unit) + 1 < boundary:
+            raise InputError(f"--unit {unit} is smaller than --microstate {UNITS[boundary - 1]}")
+        return Microstates(corpus, UNITS.index(unit) + 1, executor)
+    for level in range(Break.DOCUMENT, boundary - 1, -1):
+        if (units := Microstates(corpus, level, executor)).count >= FEWEST_UNITS:
+            break
+    return units

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from gibbsvec.corpus import blocks
+from gibbsvec.embed.resampling.study import SETTINGS, open_study, reweighted
+from gibbsvec.runtime.settings import split_options
+
+
+def study_of(texts, unit="document", **options):
+    options = {"dim": 12, "species": "words,positions", **options}
+    return open_study(texts, split_options(options, *SETTINGS), unit, (), {})
+
+
+@pytest.fixture(autouse=True)
+def documents_span_shards(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(blocks, "MARGIN_BYTES", 100)
+
+
+@pytest.mark.parametrize("energy", ["constant", "surprisal"])
+def test_equal_factors_give_the_model_back(write_documents, energy):
+    with study_of(write_documents(6, 0), energy=energy) as study:
+        sample, rows = study.sample(0), np.array([0, 7, 8, 150])
+        plan = study.plan(reweighted(sample, np.ones(6)))
+        narrowed = [[one.of_rows(rows) for one in shard] for shard in sample]
+        vectors = study.project(reweighted(narrowed, np.full(6, 4.0)), plan, np.ones(4))
+        assert_allclose(vectors, study.fit.embedding.vectors[rows], atol=2e-3)
+
+
+def test_factors_weigh_documents_as_energies_do(write_documents):
+    texts, factors = write_documents(6, 0), np.array([1, 0, 3, 0.5, 0, 1.5])
+    with study_of(texts, subsample=0) as study:
+        in_documents = study.unit_counts(np.arange(len(study.vocabulary))).toarray()
+        words = study.vocabulary.words.strings()
+        assert in_documents.tolist() == [[t.split().count(word) for word in words] for t in texts]
+        occupation = sum(
+            shard[0].occupation(len(words)) for shard in reweighted(study.sample(0), factors)
+        )
+        assert_allclose(occupation, factors @ in_documents)
+
+
+@pytest.mark.parametrize(("joint", "count"), [("\n\n", 12), ("\n", 12 * 5)])
+def test_one_file_is_resampled_by_its_largest_parts(write_documents, joint, count):
+    with study_of([joint.join(write_documents(12, 0, n_sentences=5))], unit=None) as study:
+        assert study.units.count == count
