@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from gibbsvec.cli.encode import CorpusArgument, MetadataOption
 from gibbsvec.cli.options import with_settings
+from gibbsvec.corpus.files import Location
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
@@ -14,8 +16,9 @@ from gibbsvec.runtime.resources import RunSettings
 
 @with_settings(TrainSettings, TextSettings, EnsembleSettings, RunSettings)
 def train(
-    corpus: Annotated[list[str], typer.Argument(help="Files, folders or globs; - for stdin.")],
+    corpus: CorpusArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    metadata: MetadataOption = None,
     **options: Any,
 ) -> None:
     """Train word vectors on raw text.
@@ -27,6 +30,6 @@ def train(
     from gibbsvec.runtime.outputs import check_folder
 
     check_folder(output, model_folder.KIND)
-    embedding = training.train([Path(name) for name in corpus], **options)
+    embedding = training.train(list(map(Location, corpus)), metadata=metadata, **options)
     embedding.save(output)
     print(f"Wrote {len(embedding):,} words in {embedding.dim} dimensions to {output}")

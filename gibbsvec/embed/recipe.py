@@ -6,14 +6,17 @@ from gibbsvec.corpus.shard import Corpus
 from gibbsvec.corpus.vocabulary import Vocabulary
 from gibbsvec.embed.cells import build_cells
 from gibbsvec.embed.embedding import Embedding
+from gibbsvec.embed.footprint import check_footprint, recipe_footprint
 from gibbsvec.embed.letters import blend_relatives
 from gibbsvec.embed.projection import Basis, project_cells
 from gibbsvec.embed.relatives import find_relatives
+from gibbsvec.embed.resuming import Stage, unsaved
 from gibbsvec.embed.settings import RECIPE, Recipe, TrainSettings
 from gibbsvec.embed.species import Species, plan_species
 from gibbsvec.embed.spelling import LookAlikes
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor
+from gibbsvec.runtime.resources import available_cores
 
 
 @dataclass(frozen=True)
@@ -32,23 +35,37 @@ def fit_recipe(
     boundary: int,
     executor: Executor,
     recipe: Recipe = RECIPE,
+    stage: Stage = unsaved,
 ) -> Fit:
     """Train on a prepared corpus, whose microstates start at breaks of level `boundary`."""
-    words, counts, seed = vocabulary.words.strings(), vocabulary.counts, settings.seed
-    if settings.dim > len(words):
+    n_words, counts, seed = len(vocabulary), vocabulary.counts, settings.seed
+    if settings.dim > n_words:
         raise InputError(
-            f"{settings.dim} dimensions need at least as many words, and only {len(words)} "
+            f"{settings.dim} dimensions need at least as many words, and only {n_words} "
             f"occur {settings.min_count} times or more; lower --dim or --min-count"
         )
     species = plan_species(counts, settings, recipe)
+    footprint = recipe_footprint(n_words, species, settings, recipe)
+    check_footprint(footprint, n_words, settings.dim, executor)
+    executor.reserve(footprint.counting)
     cells = build_cells(
-        corpus, vocabulary, species, executor, boundary=boundary, seed=seed, recipe=recipe
+        corpus,
+        vocabulary,
+        species,
+        executor,
+        boundary=boundary,
+        seed=seed,
+        recipe=recipe,
+        stage=stage,
     )
+    executor.reserve(footprint.projecting)
     basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
     del cells
-    letters = None
+    words, letters = vocabulary.words.strings(), None
     if "letters" in settings.species:
-        vectors = blend_relatives(vectors, counts, find_relatives(words), executor.threads)
+        executor.reserve(footprint.letters)
+        threads = min(executor.threads, available_cores())
+        vectors = blend_relatives(vectors, counts, find_relatives(words), threads)
         letters = LookAlikes(words, vectors, counts)
     embedding = Embedding(words, vectors, counts, corpus.text, letters, {"recipe": asdict(recipe)})
     return Fit(embedding, species, basis)

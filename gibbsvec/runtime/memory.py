@@ -69,7 +69,7 @@ def check_budget(budget: int, caller_bytes: int, purpose: str, remedy: str = "")
     if (needed := INTERPRETER_BYTES + TASK_BYTES + caller_bytes) > budget:
         raise InputError(
             f"{purpose} needs --memory {format_size(needed)} or more, and this run may use "
-            f"{format_size(budget)}" + (f"; raise it, or {remedy}" if remedy else "")
+            f"{format_size(budget)}" + (f"; allow more, or {remedy}" if remedy else "")
         )
 
 

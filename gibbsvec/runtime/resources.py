@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gibbsvec.runtime.blas import single_threaded_blas
+from gibbsvec.runtime.errors import InputError, require_extra
 from gibbsvec.runtime.executor import Executor, LocalExecutor
 from gibbsvec.runtime.memory import check_budget, default_budget, parse_size
 from gibbsvec.runtime.outputs import StrPath
@@ -26,8 +28,19 @@ class RunSettings:
     )
     scratch: StrPath | None = setting(
         None,
-        "Where to put what does not fit in memory. By default, the system's temporary folder.",
+        "Where to put what does not fit in memory. By default, the work folder if there is one, "
+        "or else the system's temporary folder.",
         typed_as=Path | None,
+    )
+    work_folder: StrPath | None = setting(
+        None,
+        "Keep finished stages here, and go on from them if a run was stopped.",
+        typed_as=Path | None,
+    )
+    cluster: Any = setting(
+        None,
+        "Address of a Dask scheduler, whose workers then do the work. In Python, also a Client.",
+        typed_as=str | None,
     )
 
     def __post_init__(self) -> None:
@@ -35,6 +48,10 @@ class RunSettings:
             check_range(self, "threads", 1, 1024)
         if self.memory is not None:
             check_budget(parse_size(self.memory), 0, "the smallest run")
+        if self.cluster is not None:
+            require_extra("dask", "--cluster")
+            if isinstance(self.cluster, str) and not self.cluster.strip():
+                raise InputError("--cluster is empty; give an address such as tcp://HOST:8786")
 
 
 def available_cores() -> int:
@@ -48,6 +65,14 @@ def available_cores() -> int:
 def open_executor(settings: RunSettings) -> Iterator[Executor]:
     """The executor for one run. What it keeps is gone when the block ends."""
     budget = default_budget() if settings.memory is None else parse_size(settings.memory)
-    executor = LocalExecutor(settings.threads or available_cores(), budget, settings.scratch)
-    with single_threaded_blas, closing(executor):
-        yield executor
+    with single_threaded_blas:
+        if settings.cluster is not None:
+            from gibbsvec.runtime.cluster import open_cluster
+
+            with open_cluster(settings.cluster, budget) as executor:
+                yield executor
+        else:
+            threads = settings.threads or available_cores()
+            scratch = settings.scratch or settings.work_folder
+            with closing(LocalExecutor(threads, budget, scratch)) as local:
+                yield local

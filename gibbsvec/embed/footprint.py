@@ -1,0 +1,51 @@
+"""The memory that training needs in the calling process, whatever the corpus's length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gibbsvec.embed.settings import Recipe, TrainSettings
+from gibbsvec.embed.species import Species
+from gibbsvec.runtime.executor import Executor
+from gibbsvec.runtime.memory import check_budget
+
+_BYTES_FOR_WORD = 200  # its spelling, its place in the table, its count and its chances
+_BYTES_FOR_RELATIVES = 700  # of one word, while they are found or pooled
+_PADDED_DIMENSIONS = 80  # the most that the projection adds
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """Bytes at the peak of each stage, beside the interpreter, the tasks and kept values."""
+
+    counting: int
+    projecting: int
+    letters: int = 0
+
+
+def recipe_footprint(
+    n_words: int, species: Sequence[Species], settings: TrainSettings, recipe: Recipe
+) -> Footprint:
+    words, vectors = _BYTES_FOR_WORD * n_words, 4 * settings.dim * n_words
+    row = 2 * (settings.dim + _PADDED_DIMENSIONS)
+    basis = row * sum(one.contexts.n_columns for one in species)
+    core = row * min(n_words, recipe.core_rows)
+    # A new basis is joined from parts while the last one is still in use.
+    projecting = words + max(3 * basis + core, basis + core + vectors)
+    letters = words + basis + 2 * vectors + _BYTES_FOR_RELATIVES * n_words
+    return Footprint(words, projecting, letters if "letters" in settings.species else 0)
+
+
+def paper_footprint(n_words: int, dim: int) -> Footprint:
+    """Float32 vectors, and a byte of the random matrix for each of their values."""
+    words = _BYTES_FOR_WORD * n_words
+    return Footprint(words, words + 5 * dim * n_words)
+
+
+def check_footprint(footprint: Footprint, n_words: int, dim: int, executor: Executor) -> None:
+    """Refuse, before any counting, a vocabulary that the budget cannot hold."""
+    check_budget(
+        executor.budget,
+        max(footprint.projecting, footprint.letters),
+        f"a vocabulary of {n_words:,} words in {dim} dimensions",
+        "raise --min-count or lower --dim",
+    )
