@@ -100,7 +100,7 @@ def cut(read: Read, stretches: Iterable[int], text: bytes = b"", first: int = 0)
         right = _character_at(text, wanted - 4) if len(text) == wanted else len(text)
         keep = (_border(text, begin) - left if stretch else 0, _border(text, end) - left)
         yield Block(text[left:right], np.array([0, right - left]), keep, first, stretch > 0)
-        text = text[end - MARGIN_BYTES :]
+        text = text[start_of(stretch + 1) - start_of(stretch) :]
 
 
 def _border(text: bytes, at: int) -> int:

@@ -44,9 +44,11 @@ def read_delimited(
     layout = max((_lay_out(lines, s, wanted or ()) for s in separators), key=lambda it: it.fit)
     header = [name.strip() for name in layout.header]
     positions = find_columns(header, wanted)
-    # The blank line spares Arrow an empty file when the header is all there is.
-    body = b"\n" + head[len("".join(lines[: layout.header_lines]).encode()) :]
-    for table in _parse(io.BufferedReader(_Rejoined(body, stream)), layout, whole):
+    body = io.BytesIO(head[len("".join(lines[: layout.header_lines]).encode()) :])
+    may_be_plain = layout.separator == "\t" and layout.quoted and b'\t"' not in head
+    for table in _parse([body, stream], layout, whole):
+        if may_be_plain and any(pc.any(pc.match_substring(it, "\t")).as_py() for it in table):
+            raise InputError("a quote takes in the cells after it; save with quoted cells, as CSV")
         if header != layout.header:  # whoever pads the header pads the cells
             table = pa.table([_trimmed(column) for column in table.columns], table.column_names)
         if all(column.null_count for column in table.columns):
@@ -86,11 +88,17 @@ def _quotes_pair_up(lines: list[str]) -> bool:
     return True
 
 
-def _parse(body: BinaryIO, layout: _Layout, whole: bool) -> Iterator[pa.Table]:
+def _parse(parts: list[BinaryIO], layout: _Layout, whole: bool) -> Iterator[pa.Table]:
     names = [str(position) for position in range(len(layout.header))]
-    misfits = []
+    misfits, ends = [], []
+    # Arrow lets an open quote take in the rest of the file, and then this row would go with it.
+    last_row = "end\x1e" + layout.separator * len(names)
+    body = io.BufferedReader(_Joined([*parts, io.BytesIO(f"\n{last_row}\n".encode())]))
 
     def judge(row: Any) -> str:
+        if row.text == last_row:
+            ends.append(row)
+            return "skip"
         if not row.text.replace(layout.separator, "").strip():
             return "skip"
         misfits.append(row)
@@ -128,6 +136,8 @@ def _parse(body: BinaryIO, layout: _Layout, whole: bool) -> Iterator[pa.Table]:
                 f"a row is longer than {LONGEST_ROW >> 20} MB; close its quote, or use Parquet"
             ) from None
         raise
+    if not ends:
+        raise InputError('a cell opens a quote that is never closed; write a quote in a cell as ""')
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -135,14 +145,18 @@ def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(column, ""), None, column)
 
 
-class _Rejoined(io.RawIOBase):
-    """Bytes already taken from a stream, then the rest of it."""
+class _Joined(io.RawIOBase):
+    """Streams read one after another."""
 
-    def __init__(self, head: bytes, rest: BinaryIO) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+    def __init__(self, streams: list[Any]) -> None:
+        self._streams = streams
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto(buffer)  # type: ignore[attr-defined]
+        while self._streams:
+            if size := self._streams[0].readinto(buffer):
+                return size
+            del self._streams[0]
+        return 0
