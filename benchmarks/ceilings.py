@@ -52,6 +52,21 @@ def show(measured):
     return f"{measured.seconds:5.2f} s {measured.peak_megabytes:5.0f} MB"
 
 
+def show_search_gaps():
+    """How closely the search brackets the fullest balls, where the true accuracy is 0.5."""
+    import numpy as np
+    from scipy.stats import chi2
+
+    from gibbsvec.analysis import best_lookup, make_sample
+
+    random = np.random.default_rng(0)
+    for dimensions in (3, 4, 5, 6, 8):
+        points = random.normal(size=(20_000, dimensions))
+        sample = make_sample(random.integers(4, size=len(points)), points)
+        lookup = best_lookup(sample, chi2.ppf(0.5, dimensions) ** 0.5)
+        print(f"{dimensions} dimensions: gap {(lookup.most_hits - lookup.hits) / sample.size:.3f}")
+
+
 def main(folder):
     for types in UTTERANCE_TYPES:
         stem = folder / f"{types}-utterances"
@@ -75,3 +90,4 @@ def main(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
+    show_search_gaps()  # last, since it makes this process large

@@ -1,5 +1,8 @@
 """A sample from a user's table."""
 
+import logging
+import re
+import unicodedata
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -12,6 +15,11 @@ from gibbsvec.analysis.ceilings.sample import Sample, make_sample
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
 from gibbsvec.corpus.tables import read_table
 from gibbsvec.runtime.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum|all):?\s*", re.IGNORECASE)
+_LABELS_COMPARED = 20_000
 
 
 def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -> Sample:
@@ -45,8 +53,35 @@ def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -
         contexts=_joined(complete, context) if context else None,
         groups=complete[columns.group] if group else None,
     )
+    _refuse_total_row(sample)
     left_out = len(table) - len(complete)
     return replace(sample, kept_rows=kept_rows, rows_left_out=left_out, missing=missing)
+
+
+def warn_of_lookalikes(sample: Sample) -> None:
+    """Name labels that may be one label typed twice. Only the user can tell: Polish, polish."""
+    for role in ("utterance", "meaning", "context", "group"):
+        labels = getattr(sample, f"{role}_labels")
+        if labels is None:
+            continue
+        spellings: dict[str, str] = {}
+        for label in labels[:_LABELS_COMPARED].drop_null().to_pylist():
+            folded = unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".")
+            if (first := spellings.setdefault(folded, label)) != label:
+                composed = {unicodedata.normalize("NFC", each) for each in (first, label)}
+                show = repr if len(composed) > 1 else ascii
+                logger.warning(
+                    f"{show(first)} and {show(label)} count as two {role}s; if such labels are "
+                    "meant to be one, spell them alike"
+                )
+                break
+
+
+def _refuse_total_row(sample: Sample) -> None:
+    assert sample.utterance_labels is not None
+    label = sample.utterance_labels[sample.utterances[-1]].as_py()
+    if len(sample.counts) > 2 and _TOTAL.fullmatch(label) and 2 * sample.counts[-1] == sample.size:
+        raise InputError(f"the last row, {label!r}, adds up the counts above it; remove it")
 
 
 def _coordinates(table: pa.Table, names: list[str]) -> np.ndarray:

@@ -37,6 +37,7 @@ class Sample:
     utterance_labels: pa.Array | None = None
     meaning_labels: pa.Array | None = None
     context_labels: pa.Array | None = None
+    group_labels: pa.Array | None = None
     kept_rows: np.ndarray | None = None
     """Each row's place in its table, if some were left out."""
     rows_left_out: int = 0
@@ -134,7 +135,7 @@ def make_sample(
     lengths = {len(column) for column in columns if column is not None}
     if len(lengths) > 1:
         raise InputError(f"the columns differ in length: {sorted(lengths)}")
-    points = meaning_labels = context_labels = None
+    points = meaning_labels = context_labels = group_labels = None
     counts = whole_counts(counts, len(utterances))
     utterances, utterance_labels = encode_labels(utterances)
     if isinstance(meanings, np.ndarray) and meanings.ndim == 2:
@@ -144,8 +145,8 @@ def make_sample(
     if contexts is not None:
         contexts, context_labels = encode_labels(contexts)
     if groups is not None:
-        groups, _ = encode_labels(groups)
-    labels = (utterance_labels, meaning_labels, context_labels)
+        groups, group_labels = encode_labels(groups)
+    labels = (utterance_labels, meaning_labels, context_labels, group_labels)
     return Sample(utterances, meanings, counts, points, contexts, groups, *labels)
 
 
@@ -155,7 +156,8 @@ def whole_counts(counts: Any, rows: int) -> np.ndarray:
         counts = np.ones(rows, np.int64)
     else:
         counts = np.asarray(counts, np.float64)
-        if len(bad := counts[~((counts >= 0) & (counts == np.floor(counts)))]):
+        whole = np.isfinite(counts) & (counts >= 0) & (counts == np.floor(counts))
+        if len(bad := counts[~whole]):
             raise InputError(
                 f"counts must be whole numbers of observations, not {bad[0]}; "
                 "weights and shares say nothing of the sample's size"

@@ -15,7 +15,7 @@ from gibbsvec.analysis.ceilings.information import (
 )
 from gibbsvec.analysis.ceilings.intervals import largest_group, upper_limit
 from gibbsvec.analysis.ceilings.lookup import best_lookup
-from gibbsvec.analysis.ceilings.reading import read_sample
+from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample, totals_by_code
 from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings, parse_epsilons
 from gibbsvec.runtime.settings import split_options
@@ -110,6 +110,7 @@ def measure_ceiling(table: Any, **options: Any) -> CeilingSummary:
     epsilons = parse_epsilons(settings.epsilon)
     if not isinstance(table, Sample):
         table = read_sample(table, columns, points=bool(epsilons))
+        warn_of_lookalikes(table)
     sample = table.merged()
     return CeilingSummary(
         bounds=tuple(_bound(sample, epsilon, settings) for epsilon in epsilons or (None,)),

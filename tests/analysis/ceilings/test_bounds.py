@@ -2,6 +2,8 @@ import csv
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 from scipy.stats import binomtest, chi2
 
 from benchmarks.ceiling_coverage import clouds, favourites
@@ -87,13 +89,18 @@ def test_xkcd_floor_and_ceiling_meet(shared_data):
     assert 0.378 < summary.floor < summary.ceiling < summary.floor + 0.01
 
 
-def test_the_mean_of_each_xkcd_name(shared_data):
+def test_simple_answers_to_xkcd_names(shared_data):
     columns = ColumnSettings(meaning="L,a,b", count="count")
     sample = read_sample(shared_data / "meaning/xkcd-colour-names.parquet", columns, points=True)
     sums = [np.bincount(sample.utterances, axis * sample.counts) for axis in sample.targets.T]
     means = np.column_stack(sums) / sample.utterance_counts()[:, None]
     hits = sample.counts @ is_hit(means[sample.utterances], sample.targets, 20)
     assert hits / sample.size == pytest.approx(0.372, abs=5e-4)
+    tree = KDTree(sample.points)
+    near = tree.sparse_distance_matrix(tree, 19.99, output_type="ndarray")
+    balls = csr_array((np.ones(len(near)), (near["i"], near["j"])))
+    counts = csr_array((sample.counts, (sample.meanings, sample.utterances))).toarray()
+    assert (balls @ counts).max(axis=0).sum() / sample.size == pytest.approx(0.378, abs=5e-4)
 
 
 def test_colours(shared_data):

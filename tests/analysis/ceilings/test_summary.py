@@ -57,6 +57,14 @@ def test_missing_values_are_counted(measure, tmp_path):
     assert read_sample(tmp_path / "table.csv", ColumnSettings()).kept_rows.tolist() == [0, 4]
 
 
+@pytest.mark.parametrize("other", ["Café", "café.", "cafe\u0301", "café ", "ｃafé"])
+def test_lookalike_labels_stay_apart_and_are_named(other, caplog):
+    table = pa.table({"utterance": ["1", "1.0"], "meaning": ["café", other]})
+    assert measure_ceiling(table).meanings == 2
+    (warning,) = caplog.messages
+    assert "count as two meanings" in warning
+
+
 def test_several_label_columns_make_one_meaning():
     table = pa.table({"utterance": ["u"] * 3, "a": ["x | y", "x", "x"], "b,c": ["z", "y | z", "z"]})
     assert measure_ceiling(table, meaning='a, "b,c"').meanings == 3
@@ -68,6 +76,8 @@ def test_several_label_columns_make_one_meaning():
         ("a,x,0.5", {"count": "n"}, "whole numbers"),
         ("a,x,-1", {"count": "n"}, "whole numbers"),
         ("a,x,0", {"count": "n"}, "no observations"),
+        ("a,x,inf", {"count": "n"}, "whole numbers"),
+        ("a,x,2\nb,x,3\nTotal,x,5", {"count": "n"}, "'Total', adds up"),
         ("a,x,1e19", {"count": "n"}, "limit"),
         ("a,,1", {}, "every row has an empty cell in 'meaning'"),
         ("a,x,1", {"meaning": "sense"}, "utterance.*meaning"),
