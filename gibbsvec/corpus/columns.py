@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gibbsvec.runtime.errors import InputError
 
-_NO_NUMBER = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none"])
+_NO_NUMBER = ["na", "n/a", "#n/a", "nan", "null", "none"]
 _GROUPED_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+$"
 
 
@@ -48,6 +48,12 @@ def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     return column
 
 
+def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text without the spaces around it. A cell of spaces alone is missing."""
+    column = pc.utf8_trim_whitespace(column)
+    return pc.if_else(pc.equal(column, ""), None, column)
+
+
 def as_floats(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Any column of numbers as float64. NaN, NA and the like are missing."""
     try:
@@ -65,8 +71,8 @@ def as_numbers(column: pa.ChunkedArray, name: str) -> np.ndarray:
 
 def _typed_numbers(cells: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Numbers as people type them: padded, with a true minus sign or a decimal comma."""
-    cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), _NO_NUMBER), None, cells)
+    cells = trimmed(cells)
+    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_NO_NUMBER)), None, cells)
     plain = pc.replace_substring(cells, "−", "-")
     with_comma = plain.filter(pc.match_substring(plain, ","))
     if len(with_comma):

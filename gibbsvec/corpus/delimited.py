@@ -14,13 +14,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gibbsvec.corpus.columns import find_columns, folded
+from gibbsvec.corpus.columns import find_columns, folded, trimmed
 from gibbsvec.runtime.errors import InputError
 
 LONGEST_ROW = 4 << 20
 
 _SAMPLE_BYTES = (128 << 10) - 1  # within the csv module's limit on a cell
 _SAMPLE_ROWS = 200
+_HEADER_WITHIN = 20  # rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def read_delimited(
         if may_be_plain and any(pc.any(pc.match_substring(it, "\t")).as_py() for it in table):
             raise InputError("a quote takes in the cells after it; save with quoted cells, as CSV")
         if header != layout.header:  # whoever pads the header pads the cells
-            table = pa.table([_trimmed(column) for column in table.columns], table.column_names)
+            table = pa.table([trimmed(column) for column in table.columns], table.column_names)
         if all(column.null_count for column in table.columns):
             table = table.filter(reduce(pc.or_, (column.is_valid() for column in table.columns)))
         yield table.select(list(positions.values())).rename_columns(list(positions))
@@ -68,7 +69,7 @@ def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> _Layout
     names = set(map(folded, wanted))
     # A title fills only its first cell, or is not as wide as the table.
     header, header_lines = max(
-        rows,
+        rows[:_HEADER_WITHIN],
         key=lambda row: (
             bool(names) and names <= set(map(folded, row[0])),
             len(row[0]) == width and (width == 1 or any(cell.strip() for cell in row[0][1:])),
@@ -138,11 +139,6 @@ def _parse(parts: list[BinaryIO], layout: _Layout, whole: bool) -> Iterator[pa.T
         raise
     if not ends:
         raise InputError('a cell opens a quote that is never closed; write a quote in a cell as ""')
-
-
-def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    column = pc.utf8_trim_whitespace(column)
-    return pc.if_else(pc.equal(column, ""), None, column)
 
 
 class _Joined(io.RawIOBase):

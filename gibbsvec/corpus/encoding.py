@@ -36,11 +36,13 @@ def encode_corpus(
     """
     if tokenizer is not None and not callable(tokenizer):
         raise InputError(f"the tokenizer must be a function, not {type(tokenizer).__name__}")
-    inputs = Inputs(source, settings, columns, metadata)
+    inputs = Inputs(
+        source, replace(settings, given_tokens=tokenizer is not None), columns, metadata
+    )
     read = partial(_read, settings=inputs.settings)
     encode = partial(_encode, settings=inputs.settings, tokenizer=tokenizer)
     shards = executor.keep_streams("Reading text", read, encode, inputs.sources())
-    given_tokens = tokenizer is not None or inputs.has_given_tokens
+    given_tokens = inputs.settings.given_tokens or inputs.has_given_tokens
     return _join(shards, replace(inputs.settings, given_tokens=given_tokens), executor)
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from gibbsvec.corpus.files import STANDARD_INPUT, is_url, open_bytes, suffixes
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import _MANIFEST
+from gibbsvec.runtime.outputs import MANIFEST
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _is_output(folder: Path) -> bool:
-    return (folder / _MANIFEST).is_file()
+    return (folder / MANIFEST).is_file()
 
 
 def _is_clutter(path: Path) -> bool:

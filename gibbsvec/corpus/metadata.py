@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gibbsvec.corpus.columns import find_columns, folded
+from gibbsvec.corpus.columns import find_columns, folded, trimmed
 from gibbsvec.corpus.files import suffixes
 from gibbsvec.corpus.listing import File
 from gibbsvec.corpus.tables import read_table
@@ -29,7 +29,7 @@ def select_columns(
     if FILE not in names:
         names.append(FILE)
     found = find_columns(names, [*(names if columns is None else columns), FILE])
-    return pa.table({name: cells[at] for name, at in found.items()})
+    return pa.table({name: trimmed(cells[at]) for name, at in found.items()})
 
 
 class Metadata:

@@ -1,7 +1,7 @@
 """The kernels that find words and sentences in valid UTF-8."""
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from gibbsvec.corpus import characters as kind
 from gibbsvec.corpus.shard import Break
@@ -18,7 +18,7 @@ _HIGH_BITS = np.uint64(0x8080808080808080)
 @kernel
 def _decode(text: np.ndarray, at: int) -> tuple[int, int]:
     """The code point at `at`, and where the next begins."""
-    code = np.int64(text[uint64(at)])
+    code = int64(text[uint64(at)])
     if code < 0x80:
         return code, at + 1
     width = 2 + (code >= 0xE0) + (code >= 0xF0)

@@ -23,7 +23,7 @@ Tokenizer = Callable[[str], Iterable[str]]
 def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | None = None) -> Shard:
     """The block's shard, which may have no tokens."""
     _check_utf8(block)
-    if tokenizer and not block.tokenized:
+    if tokenizer is not None and not block.tokenized:
         block = _apply(tokenizer, block)
     spellings, breaks, document_ends, skipped = _scan(block, settings)
     table = WordTable()

@@ -44,6 +44,9 @@ class Header:
         return replace(settings, **{name: True for name, on in self.settings.items() if on})  # type: ignore[arg-type]
 
     def check(self, settings: TextSettings) -> None:
+        """Refuse to be read under other settings."""
+        if settings.given_tokens and not self.given_tokens:
+            raise InputError(f"{self.path} was encoded without a tokenizer; encode it with yours")
         for name, stored in self.settings.items():
             if getattr(settings, name) != stored:
                 raise InputError(

@@ -78,5 +78,6 @@ def _check_output(output: StrPath) -> None:
             read_header(os.fspath(output))
         except InputError:
             raise InputError(
-                f"{output} exists and is not an encoded corpus; choose another output"
+                f"{output} exists and is not an encoded corpus that can be read; "
+                "remove it, or choose another output"
             ) from None

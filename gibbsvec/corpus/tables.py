@@ -33,8 +33,9 @@ def read_table(
     """
     parts = list(_read(source, columns, encoding, whole=True))
     table = pa.concat_tables([_convert(part, keep=numeric) for part in parts])
-    for name, at in find_columns(table.column_names, numeric).items():
-        table = table.set_column(at, table.column_names[at], as_floats(table[at], name))
+    with _naming(source):
+        for name, at in find_columns(table.column_names, numeric).items():
+            table = table.set_column(at, table.column_names[at], as_floats(table[at], name))
     return table
 
 

@@ -153,7 +153,7 @@ def test_wrong_items(read, corpus, message):
 @pytest.mark.parametrize("form", ["frame", "arrow", "t.csv", "t.jsonl.gz", "t.parquet"])
 def test_a_table_of_texts_carries_its_columns(read, block_bytes, form):
     texts = [None, "One, two", TEXT, "...", *(f"row {n}" for n in range(60))]
-    frame = pd.DataFrame({"Body": texts, "year": range(64), "kind": "NA"})
+    frame = pd.DataFrame({"Body": texts, "year": range(64), "kind": " NA "})
     frame.to_csv("t.csv", index=False)
     frame.to_json("t.jsonl.gz", orient="records", lines=True)
     frame.assign(tags=[["x"]] * 64).to_parquet("t.parquet", row_group_size=7)

@@ -52,6 +52,8 @@ def test_stored_settings_are_used_and_others_refused(read, tmp_path):
         read([cased, VERSION_1])
     with pytest.raises(InputError, match="without --unwrap"):
         read(cased, unwrap=True)
+    with pytest.raises(InputError, match="without a tokenizer"):
+        read(cased, tokenizer=str.split)
 
 
 def test_only_an_encoded_corpus_is_replaced_and_only_by_a_whole_one(read, tmp_path):
