@@ -8,6 +8,8 @@ from gibbsvec.embed.species import Species
 from gibbsvec.runtime.executor import Executor
 from gibbsvec.runtime.memory import check_budget
 
+READING_BYTES = 240_000_000  # Arrow's read-ahead in a table, or the vocabulary while it is sorted
+
 _BYTES_FOR_WORD = 200  # its spelling, its place in the table, its count and its chances
 _BYTES_FOR_RELATIVES = 700  # of one word, while they are found or pooled
 _PADDED_DIMENSIONS = 80  # the most that the projection adds

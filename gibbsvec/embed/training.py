@@ -15,7 +15,7 @@ from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.ensemble.paper import PAPER_SUBSAMPLE, paper_vectors
 from gibbsvec.embed.ensemble.prepare import prepare
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.embed.footprint import check_footprint, paper_footprint
+from gibbsvec.embed.footprint import READING_BYTES, check_footprint, paper_footprint
 from gibbsvec.embed.recipe import fit_recipe
 from gibbsvec.embed.resuming import counting_stages, open_stages, text_stage
 from gibbsvec.embed.settings import TrainSettings
@@ -41,6 +41,7 @@ def train(
     if not is_default:
         ensemble = ensemble.for_paper()
     with open_executor(run) as executor, open_stages(run.work_folder, executor) as stage:
+        executor.reserve(READING_BYTES)
         reading = {"tokenizer": tokenizer, "columns": ensemble.columns, "metadata": metadata}
         encode = partial(encode_corpus, corpus, text, executor, **reading)
         encoded = text_stage(
