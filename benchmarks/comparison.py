@@ -185,7 +185,7 @@ def time_sweep(views, problem, device):
 def check_against_cpu(name, task, views, problem, device):
     cpu, rows = torch.device("cpu"), np.arange(0, len(task.inputs), 100)
     on_cpu = featurize(name, Inputs([task.inputs.texts[row] for row in rows]), cpu)
-    gap = max(relative_gap(views[view][rows], states) for view, states in on_cpu.items())
+    gap = max(relative_gap(views[view][rows], states[:]) for view, states in on_cpu.items())
     one_view = {View(): views[max(views)]}
     accuracies = [swept(one_view, problem, ProbeSettings(seeds=1), own)[1] for own in (device, cpu)]
     print(f"{device} against the CPU: states differ by {gap:.1e}; accuracies {accuracies}")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from gibbsvec.analysis.comparison.results import FamilyResult, Scores
-from gibbsvec.analysis.digests import digest
 from gibbsvec.analysis.probes.probe import load_probe
 from gibbsvec.evaluate.downloads import cache_folder
+from gibbsvec.runtime.digests import digest
 from gibbsvec.runtime.outputs import writing_file
 
 _CACHE = "comparisons-v1"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gibbsvec.analysis.digests import path_digest
-from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
+from gibbsvec.analysis.featurizers.protocol import Features, Inputs, Rows, View
 from gibbsvec.runtime.errors import InputError
 
 _KEY_COLUMNS = ("text", "utterance")
@@ -45,7 +45,7 @@ class Precomputed:
         first = rows[np.unique(owners[rows], return_index=True)[1]]
         for layer in layers:
             self._check_one_vector_each(layer, rows, first, owners, inputs)
-        views = {View(depth): _Rows(layer, first) for depth, layer in enumerate(layers)}
+        views = {View(depth): Rows(layer, first) for depth, layer in enumerate(layers)}
         return Features(views, details={"checksum": self._checksum})
 
     def _read(self) -> tuple[np.ndarray, list[str] | None]:
@@ -108,21 +108,6 @@ class Precomputed:
                     f"{first[owners[row]]} and {row}, from 0); if they saw context, add "
                     "--with-context"
                 )
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """Some rows of a memory map, read only when they are asked for."""
-
-    array: np.ndarray
-    rows: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), self.array.shape[1]
-
-    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
-        return self.array[self.rows[rows]]
 
 
 def _read_parquet(path: Path) -> tuple[np.ndarray, list[str] | None]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 Matrix = Any
-"""A row for each input: a NumPy array, a memory map or a SciPy sparse matrix."""
+"""A row for each input: a NumPy array, a memory map, `Rows` or a SciPy sparse matrix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,24 @@ class Inputs:
             [text[start:end] for text, (start, end) in marked],
             [f"{text[:start]} {text[end:]}" for text, (start, end) in marked],
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a memory map, read only when they are asked for."""
+
+    array: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.array.shape[1]
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.array[self.rows[rows]]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
 
 
 class View(NamedTuple):

@@ -13,13 +13,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from gibbsvec.analysis.digests import digest, path_digest
+from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import tokenize
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.loading import Vectors, load
 from gibbsvec.embed.pooling import mean_vectors
+from gibbsvec.runtime.digests import digest
 
 _RANDOM_DIM = 300
 

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gibbsvec.analysis.ceilings.reading import read_sample
+from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
-from gibbsvec.analysis.digests import digest, path_digest
+from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Inputs
 from gibbsvec.corpus.tables import read_table
+from gibbsvec.runtime.digests import digest
 from gibbsvec.runtime.errors import InputError
 
 _Marked = tuple[str, int, int]
@@ -87,6 +88,8 @@ def make_task(dataset: Dataset, with_context: bool) -> Task:
     span = list(dataset.span) if with_context else []
     table = _read_columns(dataset, columns, span)
     sample = read_sample(table, columns, points=bool(dataset.epsilons))
+    if not dataset.description:  # a user's table
+        warn_of_lookalikes(sample)
     kept = np.arange(len(table)) if sample.kept_rows is None else sample.kept_rows
     rows = table.take(kept)
 

@@ -211,6 +211,12 @@ def test_an_interrupted_extraction_resumes(llama, batches, monkeypatch):
     assert sum(map(len, batches)) == len(TEXTS)
 
 
+def test_another_pooling_leaves_the_first_as_it_is(llama):
+    model, folder = llama
+    extract(folder, pooling="mean")
+    assert_as_alone(extract(folder), model)
+
+
 def test_changed_weights_are_not_served_from_the_cache(llama):
     model, folder = llama
     extract(folder)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gibbsvec.analysis.digests import digest
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
 from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.featurizers.transformer.source import Source, find_model
 from gibbsvec.analysis.featurizers.transformer.store import Store, fill
 from gibbsvec.analysis.featurizers.transformer.tokens import Tokens, tokenize
 from gibbsvec.evaluate.downloads import cache_folder
+from gibbsvec.runtime.digests import digest
 from gibbsvec.runtime.errors import InputError, require_extra
 
 if TYPE_CHECKING:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gibbsvec.analysis.digests import digest, visible_files
+from gibbsvec.analysis.digests import visible_files
+from gibbsvec.runtime.digests import digest
 from gibbsvec.runtime.errors import InputError
 
 

@@ -1,9 +1,11 @@
 """Pooled states on disk, written so that an interrupted extraction resumes.
 
-A folder holds states.npy, as float32 (layer, text, width), and done.npy, which says which texts
-are in it. States are flushed before they are marked as done.
+A folder holds states.npy, as float32 (layer, slot, width), and slots.npy, with each text's slot or
+-1. Slots fill in the order that texts are done, since scattered writes cost several times more.
+States reach the disk before their slots do.
 """
 
+import os
 import shutil
 import time
 from collections.abc import Iterable, Sequence
@@ -12,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.format import open_memmap
 
+from gibbsvec.analysis.featurizers.protocol import Rows
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import writing_file
 
@@ -23,31 +26,43 @@ class Store:
 
     def __init__(self, folder: Path, texts: int) -> None:
         self.folder = folder
-        self._states_file, self._done_file = folder / "states.npy", folder / "done.npy"
-        begun = self._states_file.exists() and self._done_file.exists()
-        self.done = np.load(self._done_file) if begun else np.zeros(texts, bool)
-        self._states: np.memmap | None = None
+        self._states_file, self._slots_file = folder / "states.npy", folder / "slots.npy"
+        begun = self._states_file.exists() and self._slots_file.exists()
+        self._slots = np.load(self._slots_file) if begun else np.full(texts, -1)
+        self._header_bytes = 0
 
-    def read(self) -> np.ndarray:
-        return np.load(self._states_file, mmap_mode="r")
+    @property
+    def done(self) -> np.ndarray:
+        return self._slots >= 0
+
+    def read(self) -> list[Rows]:
+        """Each layer, with a row for each text."""
+        return [Rows(layer, self._slots) for layer in open_memmap(self._states_file, "r")]
 
     def write(self, rows: np.ndarray, states: np.ndarray) -> None:
-        if self._states is None:
-            self._states = self._open((len(states), len(self.done), states.shape[-1]))
-        self._states[:, rows] = states
-        self.done[rows] = True
+        """Add the (layer, row, width) states of those texts that are not there yet."""
+        capacity, first = len(self._slots), int(self._slots.max()) + 1
+        if not self._header_bytes:
+            self._header_bytes = self._open((len(states), capacity, states.shape[-1]), first).offset
+        new = self._slots[rows] < 0
+        with self._states_file.open("rb+") as file:
+            for depth, layer in enumerate(states):
+                file.seek(self._header_bytes + (depth * capacity + first) * layer[0].nbytes)
+                file.write(layer[new].data)
+        self._slots[rows[new]] = first + np.arange(new.sum())
 
     def checkpoint(self) -> None:
-        if self._states is not None:
-            self._states.flush()
-            with writing_file(self._done_file) as draft:
-                np.save(draft, self.done)
+        if self._header_bytes:
+            with self._states_file.open("rb+") as file:
+                os.fsync(file.fileno())
+            with writing_file(self._slots_file) as draft:
+                np.save(draft, self._slots)
 
-    def _open(self, shape: tuple[int, int, int]) -> np.memmap:
-        if self.done.any():
-            return open_memmap(self._states_file, "r+")
+    def _open(self, shape: tuple[int, int, int], filled: int) -> np.memmap:
+        if filled:
+            return open_memmap(self._states_file, "r")
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._done_file.unlink(missing_ok=True)
+        self._slots_file.unlink(missing_ok=True)
         return open_memmap(self._states_file, "w+", np.float32, shape)
 
 
@@ -71,7 +86,7 @@ def fill(stores: Sequence[Store], results: Iterable[tuple[np.ndarray, np.ndarray
 
 
 def _check_room(stores: Sequence[Store], bytes_per_text: int) -> None:
-    """A memory map on a full disk kills the process instead of raising an error."""
+    """Refuse now what would fill the disk hours later."""
     needed = bytes_per_text * max(int((~store.done).sum()) for store in stores)
     cache = stores[0].folder.parent
     if needed > (free := shutil.disk_usage(cache).free):
