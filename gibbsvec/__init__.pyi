@@ -13,3 +13,5 @@ from .embed.vectorizer import TextVectorizer as TextVectorizer
 from .embed.word_map import plot as plot
 from .runtime.errors import InputError as InputError
 from .runtime.progress import show_progress as show_progress
+
+__version__: str

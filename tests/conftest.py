@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -28,3 +29,40 @@ def run_cli():
         return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep the tests out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIBBSVEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+TOPICS = (
+    ("river", "lake", "stream", "shore", "boat", "fish", "reed", "bridge"),
+    ("violin", "piano", "flute", "drum", "song", "choir", "chord", "tune"),
+    ("bread", "butter", "cheese", "soup", "oven", "flour", "salt", "onion"),
+)
+
+
+@pytest.fixture(scope="session")
+def topics():
+    return TOPICS
+
+
+@pytest.fixture(scope="session")
+def topic_sentences():
+    """Sentences that each keep to one of `topics`, between function words."""
+    choose = random.Random(0).choice
+    return [
+        " ".join(f"{choose(('the', 'a', 'and', 'of'))} {choose(topic)}" for _ in range(4))
+        for topic in TOPICS * 400
+    ]
+
+
+@pytest.fixture
+def topic_file(tmp_path, topic_sentences):
+    path = tmp_path / "topics.txt"
+    path.write_text("\n".join(topic_sentences), encoding="utf-8")
+    return path

@@ -7,11 +7,11 @@ import logging
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from gibbsvec import __version__
 from gibbsvec.runtime.errors import InputError, MissingExtraError
 from gibbsvec.runtime.progress import show_progress
 
@@ -27,15 +27,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for name in COMMANDS:
-    if find_spec(f"gibbsvec.cli.{name}"):
-        app.command(name)(getattr(import_module(f"gibbsvec.cli.{name}"), name))
+    app.command(name)(getattr(import_module(f"gibbsvec.cli.{name}"), name))
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"gibbsvec {version('gibbsvec')}")
+        print(f"gibbsvec {__version__}")
         raise typer.Exit
 
 

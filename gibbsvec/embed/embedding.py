@@ -71,7 +71,7 @@ class Embedding:
         """Split each text into words as the corpus was split."""
         from gibbsvec.corpus.tokenizer import tokenize
 
-        return tokenize(texts, self.text or TextSettings(keep_case=True))
+        return tokenize(texts, self.text or TextSettings(keep_case=True), self.index)
 
     def row(self, word: str) -> int | None:
         """The row of `word` as spelt or else once normalised, or None."""

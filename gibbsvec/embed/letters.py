@@ -25,16 +25,19 @@ _ROWS_IN_TASK = 512
 
 @dataclass(frozen=True)
 class Blend:
+    """Constants of the formula above."""
+
     rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
     pair_cosines: tuple[float, float] = (-0.2, 0.2)
     trust_prior: float = 10  # pairs at cosine 0 added to each rule
-    offset_prior: float = 30  # pairs with no offset added to each rule
+    offset_prior: float = 10  # pairs with no offset added to each rule
     half_reliable_count: float = 30
     # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
-    derived_stretch: float = 2.0
-    base_stretch: float = 0.4
-    pool: float = 1
-    base_pool: float = 1
+    derived_stretch: float = 1.8
+    base_stretch: float = 0.45
+
+
+BLEND = Blend()
 
 
 def blend_relatives(
@@ -42,7 +45,7 @@ def blend_relatives(
     counts: np.ndarray,
     relatives: Relatives,
     threads: int,
-    blend: Blend = Blend(),
+    blend: Blend = BLEND,
 ) -> np.ndarray:
     """Unit `vectors`, each moved towards what its relatives predict for it."""
     bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
@@ -71,13 +74,7 @@ def blend_relatives(
     shares = trust * reliability[others]
     shares /= (reliability * (1 + np.bincount(words, shares, len(vectors))))[words]
     stretches = np.where(is_derived, blend.derived_stretch, -blend.base_stretch)
-    pooling = _matrix(
-        shares * np.where(is_derived, blend.pool, blend.base_pool),
-        words,
-        others,
-        len(vectors),
-        len(vectors),
-    )
+    pooling = _matrix(shares, words, others, len(vectors), len(vectors))
     shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)
 
     def blended(part: slice) -> np.ndarray:

@@ -44,6 +44,7 @@ def fit_recipe(
             f"{settings.dim} dimensions need at least as many words, and only {n_words} "
             f"occur {settings.min_count} times or more; lower --dim or --min-count"
         )
+    recipe = recipe.for_corpus(sum(corpus.sizes), settings.dim)
     species = plan_species(counts, settings, recipe)
     footprint = recipe_footprint(n_words, species, settings, recipe)
     check_footprint(footprint, n_words, settings.dim, executor)

@@ -12,9 +12,9 @@ import numpy as np
 from gibbsvec.embed.substrings import Substrings, spans
 
 SHORTEST_STEM = 3
-LONGEST_AFFIX = 6
+LONGEST_AFFIX = 7
 LONGEST_REPLACED_ENDING = 2
-FEWEST_PAIRS_IN_RULE = 10
+FEWEST_PAIRS_IN_RULE = 5
 _MOST_BASES_ON_STEM = 16  # keeps the pairs linear in the vocabulary
 
 
@@ -67,6 +67,8 @@ class _Splits:
 def _suffix_pairs(words: Sequence[str], longest_replaced: int) -> Relatives:
     text = Substrings(words)
     base, derived = _Splits.of(text, 0, longest_replaced), _Splits.of(text, 1, LONGEST_AFFIX)
+    if not len(base.stems):
+        return Relatives(base.words, base.words, base.words)
     order = np.argsort(base.stems, kind="stable")
     stems, firsts, sizes = np.unique(base.stems[order], return_index=True, return_counts=True)
     found = np.searchsorted(stems, derived.stems).clip(max=len(stems) - 1)

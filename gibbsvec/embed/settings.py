@@ -1,7 +1,7 @@
 """What a user chooses when training, and the constants of the default recipe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
@@ -38,7 +38,7 @@ class TrainSettings:
     def __post_init__(self) -> None:
         check_range(self, "dim", 1, MOST_DIMENSIONS)
         check_range(self, "min_count", 1)
-        check_range(self, "seed", 0, 2**63 - 1)
+        check_range(self, "seed", 0, 2**32 - 1)
         check_range(self, "window", 1, WIDEST_WINDOW)
         if self.subsample is not None:
             check_range(self, "subsample", 0, 1)
@@ -59,19 +59,23 @@ class Recipe:
 
     subsample: float = 5e-4
     never_thinned: int = 200  # by default, words this rare are kept however small the corpus
-    word_columns: int = 50_000
+    word_columns: int = 40_000
     position_columns: int = 3_000
     position_offsets: tuple[int, ...] = (-2, -1, 1, 2)
-    word_knee: float = 3.0  # a cell is ln(1 + pair correlation / knee)
+    word_knee: float = 4.0  # a cell is ln(1 + pair correlation / knee)
     position_knee: float = 1.0
     smallest_cell: float = 0.2
-    smoothing: float = 1.0
-    column_power: float = 0.1  # columns are scaled by their word's count to this power
-    position_share: float = 0.55  # norm of the positions' cells, relative to the words'
-    core_rows: int = 20_000  # the commonest words, which the basis is fitted to
+    smoothing: float = 0.75  # column marginals are raised to this power
+    position_share: float = 0.5  # norm of the positions' cells, relative to the words'
+    core_rows: int = 15_000  # the commonest words, which the basis is fitted to
     iterations: int = 3
     singular_power: float = 0.3
     centre_rows: int = 10_000  # the commonest words, whose mean is subtracted
+
+    def for_corpus(self, n_tokens: int, dim: int) -> "Recipe":
+        """With fewer core rows for a small corpus, whose rarer words would add only noise."""
+        core_rows = max(min(self.core_rows, round(3.6 * n_tokens**0.5)), 4 * dim)
+        return replace(self, core_rows=core_rows, centre_rows=core_rows * 2 // 3)
 
 
 RECIPE = Recipe()

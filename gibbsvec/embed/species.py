@@ -41,7 +41,7 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
     weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
     columns = counts[: recipe.word_columns]
     contexts = Contexts(offsets, weights, len(columns), keep_probabilities(counts, threshold))
-    return Species(contexts, recipe.word_knee, columns**recipe.column_power, share=1)
+    return Species(contexts, recipe.word_knee, np.ones(len(columns)), share=1)
 
 
 def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
@@ -49,5 +49,5 @@ def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> S
     keep = keep_probabilities(counts, 0)
     weights = (1.0,) * len(offsets)
     contexts = Contexts(offsets, weights, len(columns), keep, by_offset=True, keep_gaps=True)
-    scales = np.outer(columns**recipe.column_power, 1 / np.abs(offsets)).ravel()
+    scales = np.tile(1 / np.abs(offsets), len(columns))
     return Species(contexts, recipe.position_knee, scales, recipe.position_share)

@@ -12,7 +12,7 @@ from gibbsvec.runtime.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-_MANIFEST = "gibbsvec-folder.json"
+MANIFEST = "gibbsvec-folder.json"
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def writing_folder(path: StrPath, kind: str) -> Iterator[Path]:
         yield draft
         written = sorted(entry.name for entry in draft.iterdir())
         manifest = json.dumps({"kind": kind, "files": written})
-        (draft / _MANIFEST).write_text(manifest, encoding="utf-8")
+        (draft / MANIFEST).write_text(manifest, encoding="utf-8")
         for file in draft.rglob("*"):
             if file.is_file():
                 _flush(file)
@@ -71,9 +71,9 @@ def _replaceable_files(target: Path, kind: str) -> set[str]:
     if not target.exists() or (target.is_dir() and not any(target.iterdir())):
         return set()
     try:
-        manifest = json.loads((target / _MANIFEST).read_text(encoding="utf-8"))
+        manifest = json.loads((target / MANIFEST).read_text(encoding="utf-8"))
         if manifest["kind"] == kind:
-            return {_MANIFEST, *manifest["files"]}
+            return {MANIFEST, *manifest["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         pass
     raise InputError(f"{target} exists and is not a gibbsvec {kind}; choose another output")

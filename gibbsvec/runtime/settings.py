@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import field, fields
+from numbers import Integral, Real
 from typing import Any
 
 from gibbsvec.runtime.errors import InputError
@@ -32,9 +33,14 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def check_range(settings: object, name: str, lowest: float, highest: float = float("inf")) -> None:
-    """Refuse a numeric setting outside its range, NaN included."""
+def check_range(settings: Any, name: str, lowest: float, highest: float = float("inf")) -> None:
+    """Refuse a number outside its range, NaN included, or a fraction where `int` is declared."""
     value = getattr(settings, name)
-    if not lowest <= value <= highest:
+    is_whole = settings.__dataclass_fields__[name].type in (int, int | None)
+    if not isinstance(value, Integral if is_whole else Real):
+        raise InputError(f"{flag(name)} must be a {'whole ' * is_whole}number, not {value!r}")
+    if not lowest <= float(value) <= highest:
         limits = f"at least {lowest}" if highest == float("inf") else f"{lowest} to {highest}"
         raise InputError(f"{flag(name)} must be {limits}, not {value}")
+    # NumPy's numbers would not survive JSON.
+    object.__setattr__(settings, name, int(value) if is_whole else float(value))

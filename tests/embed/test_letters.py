@@ -1,0 +1,106 @@
+from collections import Counter, defaultdict
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gibbsvec.embed import relatives as rules
+from gibbsvec.embed.lengths import unit_rows
+from gibbsvec.embed.letters import Blend, blend_relatives
+from gibbsvec.embed.relatives import find_relatives
+from gibbsvec.embed.spelling import LookAlikes
+
+STEMS = ["".join(letters) for letters in product("bdgkñ", "aoи", "lmp")]
+
+
+def oracle_rules(words):
+    found = defaultdict(set)
+    for (i, base), (j, derived) in permutations(enumerate(words), 2):
+        if any(map(str.isdigit, base + derived)):
+            continue
+        stem = max(n for n in range(len(base) + 1) if base[:n] == derived[:n])
+        old, new = base[stem:], derived[stem:]
+        fits = len(old) <= rules.LONGEST_REPLACED_ENDING and len(new) <= rules.LONGEST_AFFIX
+        if stem >= rules.SHORTEST_STEM and fits and len(old) <= len(new):
+            found["suffix", frozenset([old, new])].add(frozenset([i, j]))
+        added = len(derived) - len(base)
+        if derived.endswith(base) and added <= rules.LONGEST_AFFIX and len(base) >= 3:
+            found["prefix", derived[:added]].add(frozenset([i, j]))
+    return Counter(frozenset(p) for p in found.values() if len(p) >= rules.FEWEST_PAIRS_IN_RULE)
+
+
+@given(st.randoms(use_true_random=True), st.floats(0, 0.7))
+def test_relatives_equal_brute_force(random, share):
+    forms = product(["", "un"], STEMS[:20], ["", "s", "y", "ied", "fulness", "lessness", "2"])
+    words = ["a", *("".join(parts) for parts in forms if random.random() < share)]
+    random.shuffle(words)
+    found, by_rule = find_relatives(words), defaultdict(list)
+    for base, derived, rule in zip(found.bases, found.derived, found.rules, strict=True):
+        assert len(words[base]) <= len(words[derived])
+        by_rule[rule].append(frozenset([base, derived]))
+    assert all(len(pairs) == len(set(pairs)) for pairs in by_rule.values())
+    assert Counter(map(frozenset, by_rule.values())) == oracle_rules(words)
+
+
+@pytest.mark.parametrize("words", [["a"], ["1234", "5678"], ["猫", "犬"]])
+def test_a_vocabulary_with_no_stems_has_no_relatives(words):
+    assert not len(find_relatives(words).rules)
+
+
+@pytest.fixture
+def language():
+    """Stems, their noisy plurals in -s, and unrelated look-alikes in -t."""
+    rng = np.random.default_rng(0)
+    stems, plural = rng.standard_normal((len(STEMS), 400)), rng.standard_normal(400)
+    noise, unrelated = rng.standard_normal((2, *stems.shape))
+    vectors = unit_rows(np.vstack([stems, stems + plural / 2 + 2 * noise, unrelated]))
+    words = [stem + ending for ending in ("", "s", "t") for stem in STEMS]
+    return words, vectors.astype(np.float32), np.repeat([500, 6, 50], len(STEMS))
+
+
+def test_true_forms_move_together_and_look_alikes_stay(language):
+    words, vectors, counts = language
+    stems, plurals, unrelated = np.split(
+        blend_relatives(vectors, counts, find_relatives(words), 2), 3
+    )
+    before = np.split(vectors, 3)
+    assert (stems * plurals).sum(axis=1).mean() > (before[0] * before[1]).sum(axis=1).mean() + 0.1
+    assert unrelated == pytest.approx(before[2], abs=1e-6)
+
+
+def test_blend_follows_its_formula(language):
+    words, vectors, counts = language
+    found, blend = find_relatives(words), Blend()
+    reliability = counts / (counts + blend.half_reliable_count)
+    sums, totals = np.zeros(vectors.shape), np.ones(len(words))
+    for rule in set(found.rules):
+        pairs = list(
+            zip(*(side[found.rules == rule] for side in (found.bases, found.derived)), strict=True)
+        )
+        cosines = np.array([vectors[i] @ vectors[j] for i, j in pairs])
+        mean = cosines.sum() / (len(pairs) + blend.trust_prior)
+        trust = np.interp(mean, blend.rule_cosines, (0, 1)) * np.interp(
+            cosines, blend.pair_cosines, (0, 1)
+        )
+        offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
+        offset *= trust.sum() / (trust.sum() + blend.offset_prior)
+        for (i, j), weight in zip(pairs, trust, strict=True):
+            for word, other, stretch in (
+                (j, i, blend.derived_stretch),
+                (i, j, -blend.base_stretch),
+            ):
+                sums[word] += weight * reliability[other] * (vectors[other] + stretch * offset)
+                totals[word] += weight * reliability[other]
+    expected = unit_rows(vectors + sums / (reliability * totals)[:, None])
+    assert blend_relatives(vectors, counts, found, 1) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_unseen_word_takes_after_the_words_spelt_like_it():
+    words = ["necessary", "accessory", "nectar", "river", "rivers"]
+    letters = LookAlikes(words, np.eye(5, dtype=np.float32), np.full(5, 10))
+    assert letters.vector("neccessary")[0] > 0.95
+    assert np.linalg.norm(letters.vector("riverside")[3:]) > 0.99
+    assert letters.vector("zzqx") is None
+    assert letters.vector("") is None

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from gibbsvec.embed.sparse import SparseRows, join_panels, multiply, pack, stack, transpose
+from gibbsvec.embed.weighting import Weighting, weigh_rows
+
+
+def sparse_rows(dense):
+    matrix = csr_array(dense.astype(np.float32))
+    values = (matrix.data.view(np.uint32) >> 16).astype(np.uint16)
+    return SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), values)
+
+
+def dense_rows(rows, n_columns):
+    values = (rows.values.astype(np.uint32) << 16).view(np.float32)
+    return csr_array((values, rows.columns, rows.starts), (len(rows), n_columns)).toarray()
+
+
+def random_cells(seed, shape):
+    rng = np.random.default_rng(seed)
+    cells = rng.integers(1, 100, shape) * (rng.random(shape) < 0.3)
+    cells[1] = 0
+    return cells
+
+
+@pytest.mark.parametrize("width", [64, 192])
+def test_product_is_right_to_the_rounding_of_its_factors(width):
+    cells = random_cells(0, (30, 200))
+    rng = np.random.default_rng(1)
+    dense = rng.standard_normal((205, width)) * 10.0 ** rng.integers(-6, 6, width)
+    dense = dense.astype(np.float32)
+    dense[::7] = 0
+    out = np.zeros((30, width), np.float32)
+    multiply(sparse_rows(cells), join_panels([pack(dense[:50]), pack(dense[50:])]), out, first=5)
+    assert (np.abs(out - cells @ dense[5:]) <= cells @ np.abs(dense[5:]) / 250).all()
+
+
+def test_product_adds_to_what_is_there():
+    out = np.ones((2, 64), np.float32)
+    multiply(sparse_rows(np.eye(3)).between(1, 3), pack(np.full((3, 64), 2, np.float32)), out)
+    assert out == pytest.approx(3, abs=0.01)
+
+
+def test_stacked_rows_transpose():
+    cells = random_cells(2, (40, 25))
+    rows = stack([sparse_rows(cells[:15]), sparse_rows(cells[15:])])
+    assert (dense_rows(transpose(rows, 25), 40) == cells.T).all()
+
+
+def test_cells_are_the_compressed_pair_correlation():
+    counts = random_cells(3, (20, 30)).astype(float)
+    marginals, scales = counts.sum(axis=0), np.linspace(0.5, 2, 30)
+    matrix = csr_array(counts)
+    rows = SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), matrix.data)
+    cells, squares = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, smallest_cell=0.2))
+
+    expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
+    expected = np.log1p(counts / expected_counts.clip(min=1e-9) / 4)
+    found, clear = dense_rows(cells, 30), np.abs(expected - 0.2) > 0.002
+    assert ((counts > 0) & (expected < 0.2)).any()
+    assert found[clear] == pytest.approx((expected * (expected > 0.2) * scales)[clear], rel=0.01)
+    assert squares == pytest.approx((found**2).sum(axis=1), rel=0.01)
