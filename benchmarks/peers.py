@@ -1,7 +1,13 @@
-"""Train one peer on tokenised text: python peers.py PEER TOKENS OUT.bin THREADS"""
+"""The peers of race.py, each run as a process of its own.
+
+python peers.py tokenize TOKENS CORPUS...
+python peers.py PEER TOKENS OUT.bin THREADS
+"""
 
 import sys
 from functools import partial
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
@@ -39,7 +45,7 @@ def ppmi_svd(tokens, threads, window=5, smoothing=0.75, power=0.5):
     from sklearn.utils.extmath import randomized_svd
     from threadpoolctl import threadpool_limits
 
-    with open(tokens, encoding="utf-8") as lines:  # noqa: PTH123
+    with Path(tokens).open(encoding="utf-8") as lines:
         counts = Counter(word for line in lines for word in line.split())
         words = [word for word, count in counts.most_common() if count >= MIN_COUNT]
         rows = {word: row for row, word in enumerate(words)}
@@ -63,6 +69,17 @@ def ppmi_svd(tokens, threads, window=5, smoothing=0.75, power=0.5):
     return keyed_vectors(words, left * values**power)
 
 
+def write_tokens(output, *corpus):
+    from gibbsvec.corpus import TextSettings, tokenize
+
+    with Path(output).open("w", encoding="utf-8") as tokens:
+        for file in corpus:
+            with Path(file).open(encoding="utf-8") as lines:
+                while batch := list(islice(lines, 10_000)):
+                    for words in filter(None, tokenize(batch, TextSettings())):
+                        print(" ".join(words), file=tokens)
+
+
 PEERS = {
     "cbow": word2vec,
     "cbow-tuned": partial(word2vec, window=8, negative=15, sample=1e-4, alpha=0.05, epochs=15),
@@ -72,5 +89,8 @@ PEERS = {
 }
 
 if __name__ == "__main__":
-    peer, tokens, output, threads = sys.argv[1:]
-    PEERS[peer](tokens, int(threads)).save_word2vec_format(output, binary=True)
+    if sys.argv[1] == "tokenize":
+        write_tokens(*sys.argv[2:])
+    else:
+        peer, tokens, output, threads = sys.argv[1:]
+        PEERS[peer](tokens, int(threads)).save_word2vec_format(output, binary=True)

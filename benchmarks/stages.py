@@ -1,0 +1,108 @@
+"""Where training's time goes, beside what this machine's measured rates would allow.
+
+    python benchmarks/stages.py enwiki-a.txt
+
+Also times the first run, one thread against all, and the commands that should feel instant.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections import Counter
+from pathlib import Path
+
+from measure import measure_gibbsvec
+
+THREADS = os.cpu_count()
+
+
+def time_commands(corpus, scratch):
+    model = scratch / "model"
+
+    def seconds(*arguments, repeats=3, **options):
+        runs = (
+            measure_gibbsvec(*arguments, stdout=subprocess.DEVNULL, **options)
+            for _ in range(repeats)
+        )
+        return sorted(run.seconds for run in runs)[repeats // 2]
+
+    train = ("train", *corpus, "-o", model)
+    no_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "numba")}
+    first, usual = seconds(*train, repeats=1, env=no_cache), seconds(*train)
+    alone = seconds(*train, "--threads", 1)
+    print(
+        f"train {usual:.2f} s; first run {first:.2f} s; one thread {alone:.2f} s ({alone / usual:.2f}x)"
+    )
+    print(
+        f"--help {seconds('--help'):.2f} s; similar {seconds('similar', model, 'the'):.2f} s",
+        end="",
+    )
+    print(f", or {seconds('similar', model, 'neccessarry'):.2f} s for an unseen word")
+
+
+def machine_rates():
+    """Bytes copied and float32 multiply-adds done in a second, by one core."""
+    import numpy as np
+    from threadpoolctl import threadpool_limits
+
+    source, square = np.ones(1 << 26, np.float32), np.ones((1024, 1024), np.float32)
+    target = source.copy()
+    with threadpool_limits(1):
+        copying = min(timeit.repeat(lambda: np.copyto(target, source), number=1))
+        multiplying = min(timeit.repeat(lambda: square @ square, number=1))
+    return 2 * source.nbytes / copying, 1024**3 / multiplying
+
+
+def time_stages(corpus):
+    from unittest.mock import patch
+
+    import gibbsvec
+    from gibbsvec.embed import projection
+    from gibbsvec.runtime.progress import report_progress
+
+    seconds, last, products = Counter(), [0.0], []
+
+    def clock(step, done, total):
+        now = time.perf_counter()
+        seconds[step if done else "Between parallel steps"] += now - last[0]
+        last[0] = now
+
+    def counted(rows, panels, out, first=0, multiply=projection.multiply):
+        products.append(int(rows.starts[-1] - rows.starts[0]) * out.shape[1])
+        multiply(rows, panels, out, first)
+
+    with patch.object(projection, "multiply", counted):
+        gibbsvec.train(corpus)
+    last[0] = time.perf_counter()
+    with report_progress(clock):
+        model = gibbsvec.train(corpus)
+
+    per_byte, per_product = (1 / (rate * THREADS) for rate in machine_rates())
+    print(
+        f"{THREADS} threads move {1e-9 / per_byte:.0f} GB/s and do {1e-9 / per_product:.0f} G multiply-adds/s"
+    )
+    tokens, text = model.settings["tokens"], sum(file.stat().st_size for file in corpus)
+    least_bytes = {
+        "Reading text": text + 4 * tokens,  # text in, ids out
+        "Indexing": (4 + 2 * 6) * tokens,  # ids in; a stream and places out, for two species
+        "Counting": 2 * (4 + 64) * tokens,  # a place and a cache line of context, for two species
+        "Sharing letters": 2 * model.vectors.nbytes,
+    }
+    limits = {step: (f"{n / 1e9:.2f} GB", n * per_byte) for step, n in least_bytes.items()}
+    limits["Projecting"] = (
+        f"{sum(products) / 1e9:.0f} G multiply-adds",
+        sum(products) * per_product,
+    )
+    for step, took in seconds.items():
+        work, limit = limits.get(step, ("", None))
+        print(f"| {step} | {took:.2f} | {work} | {f'{limit:.2f}' if limit else ''} |")
+
+
+if __name__ == "__main__":
+    files = [Path(name) for name in sys.argv[1:]]
+    with tempfile.TemporaryDirectory() as folder:
+        time_commands(files, Path(folder))
+    time_stages(files)
