@@ -13,9 +13,9 @@ import pyarrow.parquet
 import gibbsvec
 
 # In one slice, the first word is written in place of the second.
-PLANTED = {"ocean": "budget", "wheat": "senate", "river": "education", "coal": "friends"}
+PLANTED = {"ocean": "budget", "money": "senate", "river": "education", "power": "children"}
 THINNED = ("treaty", "army", "schools", "labor")  # rarer in one slice, but used in the same way
-SHUFFLES = 10
+SHUFFLES = 5
 
 
 def plant(text, random):

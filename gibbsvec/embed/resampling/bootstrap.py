@@ -3,7 +3,7 @@
 A replicate gives each unit the random energy −ln Exp(1) / β, which multiplies its weight by Exp(1).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +26,7 @@ class Replicates:
     support: np.ndarray  # likewise, the effective number of units that hold them: (Σ n)² / Σ n²
 
 
-def nearest_rows(vectors: np.ndarray, rows: Sequence[int], count: int) -> np.ndarray:
+def nearest_rows(vectors: np.ndarray, rows: Iterable[int], count: int) -> np.ndarray:
     """A table with each of `rows`, followed by its `count` nearest others."""
     table = []
     for row in rows:

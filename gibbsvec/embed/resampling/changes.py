@@ -1,12 +1,33 @@
 """How far each word's vectors lie apart, under any assignment of documents to slices."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from gibbsvec.embed.resampling.bootstrap import nearest_rows
+from gibbsvec.embed.resampling.occurrences import select_rows
 from gibbsvec.embed.resampling.slices import Slices
 from gibbsvec.embed.resampling.study import Study, reweighted
 from gibbsvec.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class SliceVectors:
+    """The words in one slice."""
+
+    counts: np.ndarray  # of every word
+    rows: np.ndarray  # the words that are common enough here to compare
+    vectors: np.ndarray  # a unit vector for each of `rows`
+
+    def vector(self, row: int) -> np.ndarray:
+        """A word's vector, which is zero if it is too rare here."""
+        return self.vectors[self.rows == row].sum(axis=0)
+
+    def nearest(self, row: int, count: int) -> np.ndarray:
+        """The rows of a word's neighbours, of which it has none if it is too rare here."""
+        found = np.flatnonzero(self.rows == row)
+        return self.rows[nearest_rows(self.vectors, found, count)[0, 1:] if len(found) else found]
 
 
 class SliceComparer:
@@ -26,14 +47,19 @@ class SliceComparer:
             "lower --min-slice-count, or use fewer slices"
         )
 
-    def slice_vectors(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each slice, the words' counts and unit vectors, which are zero under `min_count`."""
+    def slice_vectors(self, labels: np.ndarray) -> Iterator[SliceVectors]:
+        """The words as each slice alone has them, given each document's slice."""
         for part in range(len(self.slices.names)):
             members = (labels == part).astype(np.float64)
-            counts, indexes = members @ self._counts, reweighted(self._sample, members)
-            vectors = self.study.project(indexes, self.study.plan(indexes), counts)
-            vectors[counts < self.min_count] = 0
-            yield counts, vectors
+            counts = members @ self._counts
+            rows = np.flatnonzero(counts >= self.min_count)
+            vectors = np.zeros((0, self.study.settings.dim), np.float32)
+            if len(rows):
+                indexes = reweighted(self._sample, members)
+                chosen = [[select_rows(index, rows)[0] for index in shard] for shard in indexes]
+                vectors = self.study.project(chosen, self.study.plan(indexes), counts[rows])
+            has_contexts = vectors.any(axis=1)
+            yield SliceVectors(counts, rows[has_contexts], vectors[has_contexts])
 
     def changes(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each word's change and the effective count behind it, or NaN if under two slices hold it.
@@ -44,10 +70,12 @@ class SliceComparer:
         n_words = self._counts.shape[1]
         total, squares, n_slices = np.zeros((3, n_words))
         resultant = np.zeros((n_words, self.study.settings.dim))
-        for counts, vectors in self.slice_vectors(labels):
-            counts = counts * vectors.any(axis=1)
-            resultant += counts[:, None] * vectors
-            total, squares, n_slices = total + counts, squares + counts**2, n_slices + (counts > 0)
+        for part in self.slice_vectors(labels):
+            counts = part.counts[part.rows]
+            resultant[part.rows] += counts[:, None] * part.vectors
+            total[part.rows] += counts
+            squares[part.rows] += counts**2
+            n_slices[part.rows] += 1
         pairs = np.where(n_slices > 1, total**2 - squares, np.nan)
         changes = (total**2 - np.einsum("ij,ij->i", resultant, resultant)) / pairs
         return changes, pairs / (2 * (n_slices - 1) * total)

@@ -180,17 +180,15 @@ def _describe(comparer: SliceComparer, rows: list[int], n_passages: int) -> list
         return []
     slices, words = comparer.slices, comparer.study.fit.embedding.words
     own, described = [], []
-    for counts, vectors in comparer.slice_vectors(slices.of_documents):
-        own.append(vectors[rows])
-        candidates = np.flatnonzero(vectors.any(axis=1))
+    for part in comparer.slice_vectors(slices.of_documents):
+        own.append(np.array([part.vector(row) for row in rows]))
         for row in rows:
-            nearest = candidates[np.argsort(-(vectors @ vectors[row])[candidates], kind="stable")]
-            near = nearest[nearest != row][:_NEIGHBOURS] if vectors[row].any() else []
-            described.append((int(counts[row]), [words[other] for other in near]))
+            near = [words[other] for other in part.nearest(row, _NEIGHBOURS)]
+            described.append((int(part.counts[row]), near))
     mean = np.sum(own, axis=0) / np.any(own, axis=2).sum(axis=0)[:, None]
     searches = [
-        Search(row, direction, slices.of_documents == part)
-        for part, vectors in enumerate(own)
+        Search(row, direction, slices.of_documents == number)
+        for number, vectors in enumerate(own)
         for row, direction in zip(rows, vectors - mean, strict=True)
     ]
     passages = find_passages(comparer.study, searches, n_passages)

@@ -16,23 +16,17 @@ class Occurrences:
     """One shard's index for one species, and the resampled unit that each place lies in."""
 
     index: ShardIndex  # always with weights
-    units: np.ndarray  # int32 for each of `index.places`
+    units: np.ndarray  # uint32 for each of `index.places`
 
     def of_rows(self, rows: np.ndarray) -> "Occurrences":
         """Only the words `rows`, ascending, which become rows 0, 1, 2..."""
-        index = self.index
-        _, found, numbers = np.intersect1d(index.rows, rows, True, return_indices=True)
-        lengths = index.starts[found + 1] - index.starts[found]
-        starts = np.r_[0, lengths.cumsum()].astype(np.int32)
-        picks = np.repeat(index.starts[found] - starts[:-1], lengths) + np.arange(starts[-1])
-        places, weights = index.places[picks], index.weights[picks]
-        subset = ShardIndex(index.stream, numbers.astype(np.int32), starts, places, weights)
-        return Occurrences(subset, self.units[picks])
+        index, picks = select_rows(self.index, rows)
+        return Occurrences(index, self.units[picks])
 
     def reweighted(self, factors: np.ndarray) -> ShardIndex:
         """The index with each unit's weights times its factor. A factor of 0 drops the unit."""
         index = self.index
-        starts, places, weights = map(np.zeros_like, (index.starts, index.places, index.weights))
+        starts, places, weights = map(np.empty_like, (index.starts, index.places, index.weights))
         _reweigh(
             index.starts, index.places, index.weights, self.units, factors, starts, places, weights
         )
@@ -40,6 +34,16 @@ class Occurrences:
         end = starts[-1]
         starts = starts[np.r_[present, True]]
         return ShardIndex(index.stream, index.rows[present], starts, places[:end], weights[:end])
+
+
+def select_rows(index: ShardIndex, rows: np.ndarray) -> tuple[ShardIndex, np.ndarray]:
+    """A weighted index of the words `rows` alone, renumbered, and which of its places remain."""
+    _, found, numbers = np.intersect1d(index.rows, rows, True, return_indices=True)
+    lengths = index.starts[found + 1] - index.starts[found]
+    starts = np.r_[0, lengths.cumsum()].astype(np.int32)
+    picks = np.repeat(index.starts[found] - starts[:-1], lengths) + np.arange(starts[-1])
+    places, weights = index.places[picks], index.weights[picks]
+    return ShardIndex(index.stream, numbers.astype(np.int32), starts, places, weights), picks
 
 
 @kernel
@@ -53,12 +57,12 @@ def _reweigh(
     new_places: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
-    n_kept = 0
+    n_kept = new_starts[0] = np.uint64(0)  # unsigned indices need no check for wrapping around
     for row in range(len(starts) - 1):
-        for occurrence in range(starts[row], starts[row + 1]):
-            new_places[n_kept] = places[occurrence]
-            new_weights[n_kept] = weights[occurrence] * factors[units[occurrence]]
-            n_kept += new_weights[n_kept] > 0
+        for occurrence in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            weight = np.float32(weights[occurrence] * factors[units[occurrence]])
+            new_places[n_kept], new_weights[n_kept] = places[occurrence], weight
+            n_kept += np.uint64(weight > 0)
         new_starts[row + 1] = n_kept
 
 
@@ -77,7 +81,7 @@ def find_occurrences(
     # The index copies each sentence's weight to its occurrences, so its number can ride there.
     numbered = replace(shard, weights=np.arange(len(shard.breaks), dtype=np.float64))
     weights = np.ones(len(shard.breaks)) if shard.weights is None else shard.weights
-    sentence_units = units.numbers(shard).astype(np.int32)
+    sentence_units = units.numbers(shard).astype(np.uint32)
     found = []
     for index in index_shard(before, numbered, after, place, boundary, vocabulary, species, seed):
         sentences = index.weights.astype(np.int32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class Passage:
     file: str | None
 
     def __str__(self) -> str:
-        return f"{self.text} ({self.file or f'document {self.document + 1}'})"
+        file = f"{PurePath(self.file).name}, " if self.file else ""
+        return f"{self.text} ({file}document {self.document + 1})"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What `stability` and `drift` resample, and how much they report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,7 +52,7 @@ class DriftSettings:
         None, "Permute the documents that share this column's value as one."
     )
     min_slice_count: int = setting(20, "Compare a word across the slices that hold it this often.")
-    resamples: int = setting(50, "Permutations.")
+    resamples: int = setting(100, "Permutations.")
     fdr: float = setting(0.05, "False-discovery rate to allow.")
     top: int = setting(20, "Changed words to describe.")
     passages: int = setting(0, "Passages to show for each word and slice.")
@@ -63,6 +64,10 @@ class DriftSettings:
             check_range(self, "slices", 2)
         check_range(self, "min_slice_count", 2)
         check_range(self, "resamples", 20, 10_000)
-        check_range(self, "fdr", 1e-6, 0.5)
+        check_range(self, "fdr", 1e-4, 0.5)
+        if self.resamples * self.fdr < 1:  # a lone changed word has q of 1 / resamples at best
+            raise InputError(
+                f"--fdr {self.fdr:g} needs --resamples {math.ceil(1 / self.fdr)} or more"
+            )
         check_range(self, "top", 1)
         check_range(self, "passages", 0, 100)

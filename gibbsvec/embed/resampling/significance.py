@@ -7,8 +7,14 @@ correction for thousands of words would pass. So changes are standardised, and t
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 FEWEST_PERMUTATIONS = 10  # in which a word must be comparable to be tested
+
+# Noise falls as 1 / count for independent occurrences. Those in one document are not, and across
+# permutations of the State of the Union addresses a word's noise falls with this power.
+_COUNT_POWER = 0.9
+_FARTHEST = 0.95  # keeps the statistic finite
 
 
 @dataclass(frozen=True)
@@ -18,23 +24,23 @@ class Significance:
     expected: np.ndarray  # the change that a permutation would give at the word's real counts
     z: np.ndarray
     p: np.ndarray
-    q: np.ndarray
+    q: np.ndarray  # Benjamini and Hochberg's adjusted p
 
 
 def judge_changes(changes: np.ndarray, counts: np.ndarray) -> Significance:
     """Row 0 of `changes` is real and the others permuted; NaN where a word was not comparable.
 
     `counts` has the same shape, and holds the effective number of occurrences behind each change.
-    Vectors from fewer occurrences differ more by chance, so that trend is taken out first: a word
-    that only became rarer has not changed in use.
+    A word that only became rarer has not changed in use. Between noisy copies of a vector at cosine
+    distance d, d / (1 − d) is noise over signal, and the statistic is that times count^0.9.
     """
     tested = np.isfinite(changes[0]) & (np.isfinite(changes[1:]).sum(axis=0) >= FEWEST_PERMUTATIONS)
     result = Significance(*np.full((4, len(tested)), np.nan))
     if not tested.any():
         return result
-    logs, sizes = np.log(changes[:, tested].clip(min=1e-6)), np.log(counts[:, tested])
-    trend = _trend(sizes, logs)
-    real, null = (logs - trend)[0], (logs - trend)[1:]
+    distances, scales = changes[:, tested].clip(0, _FARTHEST), counts[:, tested] ** _COUNT_POWER
+    statistics = scales * distances / (1 - distances)
+    real, null = statistics[0], statistics[1:]
 
     n, mean = np.isfinite(null).sum(axis=0), np.nanmean(null, axis=0)
     deviations = null - mean
@@ -46,24 +52,10 @@ def judge_changes(changes: np.ndarray, counts: np.ndarray) -> Significance:
     pooled = np.sort(pooled[np.isfinite(pooled)])
     p = (1 + len(pooled) - pooled.searchsorted(z - 1e-9)) / (1 + len(pooled))
 
-    result.expected[tested] = np.exp(trend[0] + mean)
-    result.z[tested], result.p[tested], result.q[tested] = z, p, _q_values(p)
+    result.expected[tested] = mean / (scales[0] + mean)
+    result.z[tested], result.p[tested], result.q[tested] = z, p, false_discovery_control(p)
     return result
-
-
-def _trend(sizes: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    """The permuted changes as a quadratic in `sizes`, pooled over words."""
-    known = np.isfinite(logs[1:])
-    terms = (sizes - sizes[1:][known].mean())[..., None] ** np.arange(3)
-    return terms @ np.linalg.lstsq(terms[1:][known], logs[1:][known])[0]
 
 
 def _spread(squares: np.ndarray, n: np.ndarray) -> np.ndarray:
     return np.sqrt(squares.clip(min=0) / (n - 1)).clip(min=1e-3)
-
-
-def _q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's adjusted p-values."""
-    from scipy.stats import false_discovery_control
-
-    return false_discovery_control(p)

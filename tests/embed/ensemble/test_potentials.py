@@ -72,7 +72,11 @@ def test_a_column_gives_energies_and_two_copies_may_differ(sharding):
 
 @pytest.mark.parametrize(
     ("energy", "message"),
-    [("age", "column 'age' in row 3 is missing"), ("agee", "text, age, name"), ("name", "'name'")],
+    [
+        ("age", "column 'age' in row 3 is missing"),
+        ("agee", "'text', 'age', 'name'"),
+        ("name", "'name'"),
+    ],
 )
 def test_a_bad_column_is_explained(energy, message):
     table = pa.table({"text": ["aa", "", "bb"], "age": [0, 1, None], "name": ["x", "y", "z"]})

@@ -6,7 +6,7 @@ import pytest
 
 import gibbsvec
 
-SMALL = {"dim": 12, "resamples": 30}
+SMALL = {"dim": 12, "resamples": 50}
 YEARS = list(range(1980, 2020))
 
 
@@ -48,17 +48,17 @@ def test_shuffled_labels_give_next_to_nothing(texts):
 
 
 def test_blocks_keep_an_authors_habit_from_counting_as_change(write_documents):
-    authors = np.arange(60) // 6
+    authors = np.arange(120) // 15
     texts = [
         text.replace("t1w0" if author else "t2w0", "pet")
-        + "\nt2w1 t2w2 pet t2w3" * 20 * (not author)
-        for author, text in zip(authors, write_documents(60, 0), strict=True)
+        + "\nt2w1 t2w2 pet t2w3" * 5 * (not author)
+        for author, text in zip(authors, write_documents(120, 0, 20), strict=True)
     ]
-    table = pa.table({"text": texts, "author": authors, "side": authors < 5})
+    table = pa.table({"text": texts, "author": authors, "side": authors < 4})
     by_document = gibbsvec.drift(table, "side", **SMALL)
     by_author = gibbsvec.drift(table, "side", block="author", **SMALL)
     assert by_document.changed[0].word == "pet"
-    assert by_author.blocks == 10
+    assert by_author.blocks == 8
     assert "pet" not in [change.word for change in by_author.changed]
 
 
@@ -78,9 +78,10 @@ def test_a_word_is_compared_in_the_slices_that_hold_it(texts):
 @pytest.mark.parametrize(
     ("by", "options", "message"),
     [
-        ("yaer", {}, "text, year, half"),
+        ("yaer", {}, "'text', 'year', 'half'"),
         ("year", {"block": "half"}, r"2 blocks can be dealt .* too few ways \(1\)"),
         ("year", {"min_slice_count": 1000}, "lower --min-slice-count"),
+        ("year", {"fdr": 0.001}, "needs --resamples 1000"),
         ("year", {"fdr": 5}, "--fdr must be"),
     ],
 )
@@ -101,7 +102,7 @@ def test_the_command_reads_a_folder_with_metadata(texts, tmp_path, run_cli):
     table = run_cli(*command, "--passages", 1, "--plot", "drift.svg", cwd=tmp_path).stdout
     assert "era [late$]: 9,600 words" in table
     assert "\nmouse: distance" in table
-    assert ".txt)" in table
+    assert ".txt, document " in table
     assert "mouse" in (tmp_path / "drift.svg").read_text(encoding="utf-8")
     assert (
         json.loads(run_cli(*command, "--json", cwd=tmp_path).stdout)["words"][0]["word"] == "mouse"

@@ -9,7 +9,8 @@ def chance_changes(random, counts):
         random.normal(0, 0.3, counts.shape[1]),
         random.uniform(0.02, 0.2, counts.shape[1]),
     )
-    return np.exp(level + spread * random.normal(size=counts.shape)) / np.sqrt(counts)
+    noise = 10 * np.exp(level + spread * random.normal(size=counts.shape)) / counts**0.9
+    return noise / (1 + noise)
 
 
 def test_p_values_are_uniform_and_false_discoveries_controlled():

@@ -93,6 +93,6 @@ def test_the_command_reads_a_folder(texts, tmp_path, run_cli):
     table = run_cli(*command).stdout
     assert "lone: 30 occurrences, in effect from 1.0 documents" in table
     assert "[lone] t3w7 t3w9" in table
-    assert "04.txt)" in table
+    assert "(04.txt, document 5)" in table
     [result] = json.loads(run_cli(*command, "--json").stdout)
     assert f"{result['neighbours'][0]['similarity']:.3f}" in table
