@@ -11,7 +11,8 @@ from gibbsvec.runtime.memory import check_budget
 READING_BYTES = 240_000_000  # Arrow's read-ahead in a table, or the vocabulary while it is sorted
 
 _BYTES_FOR_WORD = 200  # its spelling, its place in the table, its count and its chances
-_BYTES_FOR_RELATIVES = 700  # of one word, while they are found or pooled
+_BYTES_TO_FIND_RELATIVES = 1500  # of one word
+_BYTES_TO_POOL_RELATIVES = 750
 _PADDED_DIMENSIONS = 80  # the most that the projection adds
 
 
@@ -22,6 +23,7 @@ class Footprint:
     counting: int
     projecting: int
     letters: int = 0
+    relatives: int = 0  # more, in any stage during which they are being found
 
 
 def recipe_footprint(
@@ -33,8 +35,11 @@ def recipe_footprint(
     core = row * min(n_words, recipe.core_rows)
     # A new basis is joined from parts while the last one is still in use.
     projecting = words + max(3 * basis + core, basis + core + vectors)
-    letters = words + basis + 2 * vectors + _BYTES_FOR_RELATIVES * n_words
-    return Footprint(words, projecting, letters if "letters" in settings.species else 0)
+    if "letters" not in settings.species:
+        return Footprint(words, projecting)
+    finding, pooling = _BYTES_TO_FIND_RELATIVES * n_words, _BYTES_TO_POOL_RELATIVES * n_words
+    letters = words + basis + vectors + max(finding, vectors + pooling)
+    return Footprint(words, projecting, letters, finding)
 
 
 def paper_footprint(n_words: int, dim: int) -> Footprint:

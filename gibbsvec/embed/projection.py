@@ -7,7 +7,8 @@ leading singular vectors U, so a row a of any word has the vector a·Z·Q·Σ^(p
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from gibbsvec.runtime.executor import Executor, Ref
 
 _SPARE_DIMENSIONS = 16
 _CELLS_IN_STRIP = 2_500_000  # few enough for a transposition to stay in cache
+_STRIPS_IN_TASK = 24  # a cluster's worker holds all of a task's input at once
 _COLUMN_TASKS = 32
 _STEP = "Projecting"
 
@@ -67,16 +69,20 @@ def project_cells(
             rows = join_panels(list(executor.collect(_STEP, _whitened_rows, tasks)))
 
     rotation = (axes * singular_values ** (recipe.singular_power - 2))[:, :dim].astype(np.float32)
-    others = cells.blocks[len(products) :]
-    products += executor.keep(_STEP, _block_product, [(block, shared) for block in others])
+    del core, rows
+    shared_rotation, n_common = executor.share(rotation), min(recipe.centre_rows, edges[-1])
     common = [
-        (product, rotation, recipe.centre_rows - first)
-        for product, first in zip(products, cells.edges, strict=False)
-        if first < recipe.centre_rows
+        (product, shared_rotation, n_common - first)
+        for product, first in zip(products, edges, strict=False)
+        if first < n_common
     ]
-    centre = sum(executor.collect(_STEP, _direction_sum, common)) / min(recipe.centre_rows, n_rows)
+    centre = sum(executor.collect(_STEP, _direction_sum, common)) / n_common
+    others = [(block, shared, shared_rotation, centre) for block in cells.blocks[len(products) :]]
+    parts = chain(
+        executor.collect(_STEP, _vectors, [(one, shared_rotation, centre) for one in products]),
+        executor.collect(_STEP, _block_vectors, others),
+    )
     vectors = np.empty((n_rows, dim), np.float32)
-    parts = executor.collect(_STEP, _vectors, [(product, rotation, centre) for product in products])
     for part, (first, last) in zip(parts, pairwise(cells.edges), strict=True):
         vectors[first:last] = part
     return Basis(columns, rotation, centre), vectors
@@ -116,13 +122,19 @@ class _Core:
         """Aᵀ times the packed `rows`, for each species, with the species' scale applied twice."""
         shared: Ref = self.executor.share(rows)
         spans = [_column_spans(size) for size in self.n_columns]
+        parts = [(species, *span) for species in range(len(spans)) for span in spans[species]]
+        firsts = range(0, len(self.strips), _STRIPS_IN_TASK)
+        *earlier, final = (self.strips[first : first + _STRIPS_IN_TASK] for first in firsts)
+        sums: list[Ref] = [None] * len(parts)
+        for strips in earlier:
+            steps = [(strips, shared, *both) for both in zip(parts, sums, strict=True)]
+            sums = self.executor.keep(_STEP, _strips_product, steps)
         tasks = [
-            (self.strips, shared, species, *span, self.species_weights[species])
-            for species in range(len(spans))
-            for span in spans[species]
+            (self.species_weights[part[0]], final, shared, part, so_far)
+            for part, so_far in zip(parts, sums, strict=True)
         ]
-        parts = iter(list(self.executor.collect(_STEP, _strips_product, tasks)))
-        return tuple(join_panels([next(parts) for _ in species]) for species in spans)
+        packed = iter(list(self.executor.collect(_STEP, _packed_product, tasks)))
+        return tuple(join_panels([next(packed) for _ in species]) for species in spans)
 
 
 def _column_spans(n_columns: int) -> list[tuple[int, int]]:
@@ -146,14 +158,20 @@ def _strip(
 def _strips_product(
     strips: Iterable[tuple[int, tuple[SparseRows, ...]]],
     rows: np.ndarray,
-    species: int,
-    first: int,
-    last: int,
-    weight: float,
+    part: tuple[int, int, int],
+    so_far: np.ndarray | None,
 ) -> np.ndarray:
-    sums = np.zeros((last - first, len(rows) * PANEL_WIDTH), np.float32)
+    """The sums `so_far` carried through more strips, for a species and a span of its columns."""
+    species, first, last = part
+    shape = last - first, len(rows) * PANEL_WIDTH
+    sums = np.zeros(shape, np.float32) if so_far is None else so_far.copy()
     for first_row, by_species in strips:
         multiply(by_species[species].between(first, last), rows, sums, first_row)
+    return sums
+
+
+def _packed_product(weight: float, *task: Any) -> np.ndarray:
+    sums = _strips_product(*task)
     sums *= np.float32(weight)
     return pack(sums)
 
@@ -199,3 +217,9 @@ def _vectors(product: np.ndarray, rotation: np.ndarray, centre: np.ndarray) -> n
     vectors = unit_rows(product @ rotation)
     vectors[product.any(axis=1)] -= centre  # a word with no contexts keeps a zero vector
     return unit_rows(vectors)
+
+
+def _block_vectors(
+    block: Block, columns: Sequence[np.ndarray], rotation: np.ndarray, centre: np.ndarray
+) -> np.ndarray:
+    return _vectors(_product(block.cells, columns), rotation, centre)

@@ -1,5 +1,6 @@
 """The default recipe: count, weight, project, and share letters."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 
 from gibbsvec.corpus.shard import Corpus
@@ -48,25 +49,30 @@ def fit_recipe(
     species = plan_species(counts, settings, recipe)
     footprint = recipe_footprint(n_words, species, settings, recipe)
     check_footprint(footprint, n_words, settings.dim, executor)
-    executor.reserve(footprint.counting)
-    cells = build_cells(
-        corpus,
-        vocabulary,
-        species,
-        executor,
-        boundary=boundary,
-        seed=seed,
-        recipe=recipe,
-        stage=stage,
-    )
+    words, has_letters = vocabulary.words.strings(), "letters" in settings.species
+    # Relatives need only the words, so with threads and memory to spare they are found meanwhile.
+    is_early = has_letters and executor.threads > 1 and executor.budget > 20 * footprint.relatives
+    with ThreadPoolExecutor(1) as background:
+        relatives = background.submit(find_relatives, words) if is_early else None
+        executor.reserve(footprint.counting + is_early * footprint.relatives)
+        cells = build_cells(
+            corpus,
+            vocabulary,
+            species,
+            executor,
+            boundary=boundary,
+            seed=seed,
+            recipe=recipe,
+            stage=stage,
+        )
     executor.reserve(footprint.projecting)
     basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
     del cells
-    words, letters = vocabulary.words.strings(), None
-    if "letters" in settings.species:
+    letters = None
+    if has_letters:
         executor.reserve(footprint.letters)
-        threads = min(executor.threads, available_cores())
-        vectors = blend_relatives(vectors, counts, find_relatives(words), threads)
+        found = relatives.result() if relatives else find_relatives(words)
+        vectors = blend_relatives(vectors, counts, found, min(executor.threads, available_cores()))
         letters = LookAlikes(words, vectors, counts)
     embedding = Embedding(words, vectors, counts, corpus.text, letters, {"recipe": asdict(recipe)})
     return Fit(embedding, species, basis)

@@ -72,6 +72,7 @@ class Store:
         with self._lock:
             self._capacity = capacity
             self._make_room()
+            self._release(0)  # the next stage's arrays would not reuse what the last one freed
 
     def close(self) -> None:
         """Remove the scratch folder. Tasks that are still running write no more."""
@@ -95,7 +96,10 @@ class Store:
                 self._files[key] = self._write(stored.content)
                 stored.content = _File(self._files[key])
             self._forget(key)
-        if self._freed > max(_BYTES_WORTH_RELEASING, self._capacity - self._held):
+        self._release(self._capacity - self._held)
+
+    def _release(self, spare: int) -> None:
+        if self._freed > max(_BYTES_WORTH_RELEASING, spare):
             release_freed_memory()
             self._freed = 0
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gibbsvec
-from gibbsvec.embed import adding
+from gibbsvec.embed import adding, projection
 from gibbsvec.embed.sparse import SparseRows
 from gibbsvec.runtime import store
 from gibbsvec.runtime.errors import InputError
@@ -171,3 +171,10 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
     assert not any((tmp_path / "work").rglob("counts-*"))
     expected = gibbsvec.train(corpus, dim=16, seed=1)
     np.testing.assert_array_equal(gibbsvec.load(tmp_path / "model").vectors, expected.vectors)
+
+
+def test_strips_taken_a_few_at_a_time_give_the_same_vectors(corpus, monkeypatch):
+    monkeypatch.setattr(projection, "_CELLS_IN_STRIP", 50_000)
+    expected = gibbsvec.train(corpus, dim=16)
+    monkeypatch.setattr(projection, "_STRIPS_IN_TASK", 2)
+    np.testing.assert_array_equal(gibbsvec.train(corpus, dim=16).vectors, expected.vectors)
