@@ -11,7 +11,9 @@ from gibbsvec.corpus.files import Location
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
+from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.resources import RunSettings
+from gibbsvec.runtime.settings import flag
 
 
 @with_settings(TrainSettings, TextSettings, EnsembleSettings, RunSettings)
@@ -30,6 +32,9 @@ def train(
     from gibbsvec.runtime.outputs import check_folder
 
     check_folder(output, model_folder.KIND)
+    for name in ("scratch", "work_folder"):
+        if options[name] and options[name].resolve().is_relative_to(output.resolve()):
+            raise InputError(f"{flag(name)} must lie outside {output}, which is replaced whole")
     embedding = training.train(list(map(Location, corpus)), metadata=metadata, **options)
     embedding.save(output)
     print(f"Wrote {len(embedding):,} words in {embedding.dim} dimensions to {output}")

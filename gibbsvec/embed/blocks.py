@@ -8,13 +8,13 @@ from gibbsvec.embed.indexing import Contexts
 
 _FEWEST_TOKENS_IN_BLOCK = 100_000
 _BLOCKS = 128
-_MOST_ROWS_IN_BLOCK = 4096
+MOST_ROWS_IN_BLOCK = 4096
 _MOST_CELLS_IN_BLOCK = 3_000_000
 
 
 def block_edges(counts: np.ndarray, core_rows: int, contexts: Sequence[Contexts] = ()) -> list[int]:
     """Blocks of similar cost that depend on the vocabulary alone. One ends where the core does."""
-    by_rows = range(0, len(counts), _MOST_ROWS_IN_BLOCK)
+    by_rows = range(0, len(counts), MOST_ROWS_IN_BLOCK)
     return sorted({*even_cuts(counts, 1, contexts), *by_rows, min(core_rows, len(counts))})
 
 

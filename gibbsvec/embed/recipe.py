@@ -65,7 +65,7 @@ def fit_recipe(
             recipe=recipe,
             stage=stage,
         )
-    executor.reserve(footprint.projecting)
+    executor.reserve(footprint.projecting, footprint.projecting_task)
     basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
     del cells
     letters = None

@@ -72,7 +72,7 @@ def _paper_vectors(
 ) -> np.ndarray:
     footprint = paper_footprint(len(vocabulary), settings.dim)
     check_footprint(footprint, len(vocabulary), settings.dim, executor)
-    executor.reserve(footprint.projecting)
+    executor.reserve(footprint.projecting, footprint.projecting_task)
     return paper_vectors(
         corpus,
         vocabulary,

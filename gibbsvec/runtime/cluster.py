@@ -85,7 +85,7 @@ class ClusterExecutor:
         self.threads = sum(worker.threads for worker in workers.values())
         self.room = min(worker.room for worker in workers.values())
 
-    def reserve(self, size: int) -> None:
+    def reserve(self, size: int, per_task: int = TASK_BYTES) -> None:
         """Nothing is kept in the caller's memory, so nothing has to make way."""
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:

@@ -30,8 +30,8 @@ class Executor(Protocol):
     def room(self) -> int:
         """Bytes of kept values that one machine can hold in memory at once."""
 
-    def reserve(self, size: int) -> None:
-        """Leave `size` bytes of the budget, until the next call, to the caller's own arrays."""
+    def reserve(self, size: int, per_task: int = TASK_BYTES) -> None:
+        """Until the next call, leave `size` bytes to the caller and `per_task` to each thread."""
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:
         """Run `function(*task)` for each task, and keep the results where they were made."""
@@ -108,11 +108,11 @@ class LocalExecutor:
         self._store = Store(0, scratch)
         self.reserve(0)
 
-    def reserve(self, size: int) -> None:
+    def reserve(self, size: int, per_task: int = TASK_BYTES) -> None:
         usable = self.budget - INTERPRETER_BYTES
         for_tasks = min(usable // 2, usable - size)
-        self.threads = max(1, min(self._most_threads, for_tasks // TASK_BYTES))
-        self.room = max(0, usable - size - self.threads * TASK_BYTES)
+        self.threads = max(1, min(self._most_threads, for_tasks // per_task))
+        self.room = max(0, usable - size - self.threads * per_task)
         self._store.resize(self.room)
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:

@@ -10,7 +10,7 @@ from gibbsvec.runtime.errors import InputError
 
 MB = 10**6
 INTERPRETER_BYTES = 190 * MB  # Python, NumPy, SciPy and Numba with its kernels
-TASK_BYTES = 60 * MB  # what one task works in, with what its thread's allocator holds back
+TASK_BYTES = 60 * MB  # what most tasks work in, with what its thread's allocator holds back
 
 _MACHINE_SHARE = 0.5  # other programs need the rest
 _CONTAINER_SHARE = 0.85
@@ -64,9 +64,9 @@ def container_limits(root: Path = Path("/")) -> list[int]:
     return limits
 
 
-def check_budget(budget: int, caller_bytes: int, purpose: str, remedy: str = "") -> None:
-    """Refuse a budget that cannot hold the interpreter, one task and `caller_bytes`."""
-    if (needed := INTERPRETER_BYTES + TASK_BYTES + caller_bytes) > budget:
+def check_budget(budget: int, size: int, purpose: str, remedy: str = "") -> None:
+    """Refuse a budget that cannot hold the interpreter and `size` more bytes."""
+    if (needed := INTERPRETER_BYTES + size) > budget:
         raise InputError(
             f"{purpose} needs --memory {format_size(needed)} or more, and this run may use "
             f"{format_size(budget)}" + (f"; allow more, or {remedy}" if remedy else "")

@@ -10,7 +10,7 @@ from typing import Any
 from gibbsvec.runtime.blas import single_threaded_blas
 from gibbsvec.runtime.errors import InputError, require_extra
 from gibbsvec.runtime.executor import Executor, LocalExecutor
-from gibbsvec.runtime.memory import check_budget, default_budget, parse_size
+from gibbsvec.runtime.memory import TASK_BYTES, check_budget, default_budget, parse_size
 from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.settings import check_range, setting
 
@@ -47,7 +47,7 @@ class RunSettings:
         if self.threads is not None:
             check_range(self, "threads", 1, 1024)
         if self.memory is not None:
-            check_budget(parse_size(self.memory), 0, "the smallest run")
+            check_budget(parse_size(self.memory), TASK_BYTES, "the smallest run")
         if self.cluster is not None:
             require_extra("dask", "--cluster")
             if isinstance(self.cluster, str) and not self.cluster.strip():

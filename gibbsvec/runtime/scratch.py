@@ -1,5 +1,6 @@
 """Private folders for what a run cannot hold in memory."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -10,11 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath
+from gibbsvec.runtime.outputs import MANIFEST, StrPath
 
 _PREFIX = "gibbsvec-scratch-"
 _LOCK = "lock"
-_MARK = "in-use"  # made once the lock is held
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def scratch_folder(parent: StrPath | None) -> Iterator[Path]:
     try:
         with naming_disk_errors(location, "--scratch"):
             lock.acquire()
-            (folder / _MARK).touch()
+            mark_as_ours(folder, "scratch")  # only now, so that no other run thinks it abandoned
         yield folder
     finally:
         lock.release()
@@ -51,6 +51,18 @@ def naming_disk_errors(location: Path, option: str) -> Iterator[None]:
         ) from None
 
 
+def mark_as_ours(folder: Path, kind: str) -> None:
+    """The mark also keeps the folder out of any corpus that it lies in."""
+    (folder / MANIFEST).write_text(json.dumps({"kind": kind, "files": []}), encoding="utf-8")
+
+
+def is_marked(folder: Path, kind: str) -> bool:
+    try:
+        return json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["kind"] == kind
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
 def is_own(path: Path) -> bool:
     """Whether `path` belongs to this user, and is not a link to somewhere else."""
     return not path.is_symlink() and (os.name != "posix" or path.stat().st_uid == os.geteuid())
@@ -66,7 +78,7 @@ def _default_location() -> str:
 def _remove_abandoned(location: Path) -> None:
     for folder in location.glob(f"{_PREFIX}*"):
         with suppress(OSError):  # a lock that is held raises TimeoutError
-            if is_own(folder) and (folder / _MARK).exists():
+            if is_own(folder) and is_marked(folder, "scratch"):
                 with FileLock(folder / _LOCK, blocking=False):
                     pass
                 shutil.rmtree(folder)

@@ -24,7 +24,7 @@ from gibbsvec.runtime.digests import digest
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor, Ref
 from gibbsvec.runtime.outputs import StrPath
-from gibbsvec.runtime.scratch import is_own, naming_disk_errors
+from gibbsvec.runtime.scratch import is_marked, is_own, mark_as_ours, naming_disk_errors
 from gibbsvec.runtime.value_files import parse_value, write_value
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,6 @@ Facts = TypeVar("Facts")
 
 FORMAT_VERSION = 1  # raise it whenever a stage's content changes
 _SUBFOLDER = "gibbsvec-stages"
-_MARK = "gibbsvec-stages.txt"
 _OPTION = "--work-folder"
 _ARRAY_PARTS = {"_frombuffer", "_reconstruct", "dtype", "ndarray", "scalar"}
 _TABLE_PARTS = {
@@ -48,9 +47,10 @@ def open_work_folder(path: StrPath, executor: Executor) -> Iterator["WorkFolder"
     folder = Path(path).resolve() / _SUBFOLDER
     with naming_disk_errors(folder.parent, _OPTION):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not is_own(folder) or (any(folder.iterdir()) and not (folder / _MARK).exists()):
+        if is_own(folder) and not any(folder.iterdir()):
+            mark_as_ours(folder, "stages")
+        if not (is_own(folder) and is_marked(folder, "stages")):
             raise InputError(f"{folder} was not made by your runs; choose another {_OPTION}")
-        (folder / _MARK).write_text("Finished stages of gibbsvec train. Safe to delete.\n", "utf-8")
         lock = FileLock(folder / "lock", blocking=False)
         try:
             lock.acquire()

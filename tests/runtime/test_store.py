@@ -7,6 +7,7 @@ import pytest
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import LocalExecutor
 from gibbsvec.runtime.memory import INTERPRETER_BYTES, TASK_BYTES
+from gibbsvec.runtime.outputs import MANIFEST
 from gibbsvec.runtime.scratch import scratch_folder
 from gibbsvec.runtime.store import Store
 from gibbsvec.runtime.work_folder import open_work_folder
@@ -79,7 +80,7 @@ def test_a_work_folder_that_is_foreign_or_busy_is_refused(tmp_path):
         pytest.raises(InputError, match="another run"),
     ):
         open_work_folder(tmp_path, executor).__enter__()
-    (work.folder / "gibbsvec-stages.txt").rename(work.folder / "cells.0")
+    (work.folder / MANIFEST).rename(work.folder / "cells.0")
     with pytest.raises(InputError, match="not made by your runs"):
         open_work_folder(tmp_path, executor).__enter__()
 

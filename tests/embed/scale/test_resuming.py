@@ -78,6 +78,16 @@ def test_a_file_added_to_a_folder_is_noticed(text, redone, lines):
     assert redone(text.parent) == {READ, COUNT}
 
 
+def test_a_work_folder_inside_the_corpus_is_not_read_as_text(text):
+    runs = [gibbsvec.train(text.parent, dim=8, work_folder=text.parent / "work") for _ in range(2)]
+    np.testing.assert_array_equal(runs[0].counts, runs[1].counts)
+
+
+def test_a_work_folder_inside_the_model_is_refused_at_once(text, run_cli, tmp_path):
+    done = run_cli("train", text, "-o", tmp_path / "m", "--work-folder", tmp_path / "m" / "work")
+    assert "--work-folder must lie outside" in done.stderr and not (tmp_path / "m").exists()
+
+
 def test_text_in_memory_is_read_again_but_not_counted(lines, redone):
     redone(lines)
     assert redone(lines) == {READ}
