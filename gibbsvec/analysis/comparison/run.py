@@ -27,6 +27,8 @@ from gibbsvec.runtime.settings import split_options
 logger = logging.getLogger(__name__)
 
 _LOW_COVERAGE = 0.5
+# Below this, probes take one thread: on a busy machine more would mostly wait for one another.
+_FEW_INPUTS = 1000
 
 
 def compare(
@@ -127,8 +129,10 @@ class _Run:
         from gibbsvec.analysis.device import choose_device
 
         device = choose_device(self.settings.device)
-        with _threads(self.settings.threads):
+        threads, few = self.settings.threads, len(self.task.inputs) < _FEW_INPUTS
+        with _threads(threads):
             features = featurize(name, featurizer, self.task.inputs)
+        with _threads(threads or (1 if few else None)):
             arguments = self.task, self.problem, limits, self.probes, self.confidence, device
             return probe_family(name, features, *arguments)
 
