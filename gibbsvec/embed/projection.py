@@ -5,8 +5,9 @@ orthonormal Y from AZ (Halko, Martinsson and Tropp 2011). The last AZ is close t
 leading singular vectors U, so a row a of any word has the vector a·Z·Q·Σ^(power − 2).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, pairwise
 from typing import Any
 
@@ -25,7 +26,7 @@ from gibbsvec.embed.sparse import (
     transpose,
 )
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Executor, Ref
+from gibbsvec.runtime.executor import Executor, Ref, Task
 
 _SPARE_DIMENSIONS = 16
 _CELLS_IN_STRIP = 2_500_000  # few enough for a transposition to stay in cache
@@ -62,11 +63,11 @@ def project_cells(
         shared = executor.share(columns)
         products = executor.keep(_STEP, _block_product, [(b, shared) for b in core.blocks])
         scaled = list(zip(products, core.row_scales, strict=True))
-        axes, singular_values = _principal_axes(sum(executor.collect(_STEP, _gram, scaled)))
+        axes, singular_values = _principal_axes(_total(executor, _gram, scaled))
         if remaining:
             whitening = executor.share((axes / singular_values**2).astype(np.float32))
-            tasks = [(*task, whitening) for task in scaled]
-            rows = join_panels(list(executor.collect(_STEP, _whitened_rows, tasks)))
+            whitened = executor.collect(_STEP, _whitened_rows, [(*t, whitening) for t in scaled])
+            rows = join_panels(list(whitened))
 
     rotation = (axes * singular_values ** (recipe.singular_power - 2))[:, :dim].astype(np.float32)
     del core, rows
@@ -76,7 +77,7 @@ def project_cells(
         for product, first in zip(products, edges, strict=False)
         if first < n_common
     ]
-    centre = sum(executor.collect(_STEP, _direction_sum, common)) / n_common
+    centre = _total(executor, _direction_sum, common) / n_common
     others = [(block, shared, shared_rotation, centre) for block in cells.blocks[len(products) :]]
     parts = chain(
         executor.collect(_STEP, _vectors, [(one, shared_rotation, centre) for one in products]),
@@ -135,6 +136,10 @@ class _Core:
         ]
         packed = iter(list(self.executor.collect(_STEP, _packed_product, tasks)))
         return tuple(join_panels([next(packed) for _ in species]) for species in spans)
+
+
+def _total(executor: Executor, function: Callable[..., Any], tasks: Iterable[Task]) -> np.ndarray:
+    return reduce(np.add, executor.collect(_STEP, function, tasks))
 
 
 def _column_spans(n_columns: int) -> list[tuple[int, int]]:
