@@ -90,11 +90,11 @@ def budget(corpus, folder, memory):
 def copies(corpus, folder, memory):
     """One copy at --min-count 5 has the same vocabulary as ten at 50."""
     model, limit = folder / "model", ("--memory", memory)
+    run = train(f"{COPIES} copies", corpus * COPIES, model, "--min-count", 5 * COPIES, *limit)
     singles = {
         "one copy": train("one copy", corpus, model),
         f"one copy in {memory}": train(f"one copy in {memory}", corpus, model, *limit),
     }
-    run = train(f"{COPIES} copies", corpus * COPIES, model, "--min-count", 5 * COPIES, *limit)
     for label, single in singles.items():
         wall, cpu = run.seconds / single.seconds, run.cpu_seconds / single.cpu_seconds
         print(f"against {label}: {wall:.1f} times the seconds, {cpu:.1f} times the CPU seconds")

@@ -47,7 +47,8 @@ class Store:
         # Dealt with later: Python would swallow a Ctrl-C that came during a finaliser.
         self._dropped: deque[weakref.ref[Stored]] = deque()
         self._used: deque[weakref.ref[Stored]] = deque()
-        self._held = self._freed = 0
+        self._held = 0
+        self._freed = 0  # an estimate of what the allocator holds back
         self._names = map(str, itertools.count())
         self._folder: Path | None = None
         self._cleanup = ExitStack()
@@ -58,6 +59,7 @@ class Store:
         with self._lock:
             self._sizes[stored.key] = size
             self._held += size
+            self._freed += size  # what made the value has left holes between the kept ones
             self._make_room()
         return stored
 
