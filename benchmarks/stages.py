@@ -34,7 +34,7 @@ def time_commands(corpus, scratch):
     first, usual = seconds(*train, repeats=1, env=no_cache), seconds(*train)
     alone = seconds(*train, "--threads", 1)
     print(
-        f"train {usual:.2f} s; first run {first:.2f} s; one thread {alone:.2f} s ({alone / usual:.2f}x)"
+        f"train {usual:.2f} s; first {first:.2f} s; one thread {alone:.2f} s ({alone / usual:.2f}x)"
     )
     print(
         f"--help {seconds('--help'):.2f} s; similar {seconds('similar', model, 'the'):.2f} s",
@@ -81,9 +81,7 @@ def time_stages(corpus):
         model = gibbsvec.train(corpus)
 
     per_byte, per_product = (1 / (rate * THREADS) for rate in machine_rates())
-    print(
-        f"{THREADS} threads move {1e-9 / per_byte:.0f} GB/s and do {1e-9 / per_product:.0f} G multiply-adds/s"
-    )
+    print(f"Limits: {1e-9 / per_byte:.0f} GB/s and {1e-9 / per_product:.0f} G multiply-adds/s")
     tokens, text = model.settings["tokens"], sum(file.stat().st_size for file in corpus)
     least_bytes = {
         "Reading text": text + 4 * tokens,  # text in, ids out
