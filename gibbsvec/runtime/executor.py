@@ -18,6 +18,8 @@ it. The value is freed when its last handle is dropped."""
 
 Task = tuple[Any, ...]
 
+_KEPT_SHARE = 0.9  # of the memory left for values; the rest is lost to gaps between them
+
 
 class Executor(Protocol):
     """Runs pure, picklable functions. `step` names the work in progress reports."""
@@ -112,7 +114,7 @@ class LocalExecutor:
         usable = self.budget - INTERPRETER_BYTES
         for_tasks = min(usable // 2, usable - size)
         self.threads = max(1, min(self._most_threads, for_tasks // per_task))
-        self.room = max(0, usable - size - self.threads * per_task)
+        self.room = max(0, int(_KEPT_SHARE * (usable - size - self.threads * per_task)))
         self._store.resize(self.room)
 
     def keep(self, step: str, function: Callable[..., Any], tasks: Iterable[Task]) -> list[Ref]:
