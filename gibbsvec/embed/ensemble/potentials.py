@@ -102,8 +102,9 @@ def _read_potentials(source: Any) -> Iterable[tuple[Any, Any]]:
     from gibbsvec.corpus.tables import read_table
 
     names = read_table(source).column_names
-    if {"word", "potential"} <= set(names):
-        names = ["word", "potential"]
+    spelt = {name.lower(): name for name in names}
+    if {"word", "potential"} <= spelt.keys():
+        names = [spelt["word"], spelt["potential"]]
     if len(names) != 2:
         raise InputError(
             "--potential needs a table of two columns, or with columns named word and potential; "

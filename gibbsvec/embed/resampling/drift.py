@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +10,12 @@ import numpy as np
 from gibbsvec.corpus.shard import Shard
 from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
 from gibbsvec.embed.resampling.changes import SliceComparer
-from gibbsvec.embed.resampling.passages import Passage, Search, find_passages
+from gibbsvec.embed.resampling.permutations import block_documents, permute_blocks
 from gibbsvec.embed.resampling.settings import DriftSettings
 from gibbsvec.embed.resampling.significance import judge_changes
-from gibbsvec.embed.resampling.slices import Slices, block_documents, slice_documents
+from gibbsvec.embed.resampling.slices import slice_documents
 from gibbsvec.embed.resampling.study import SETTINGS, open_study
-from gibbsvec.runtime.errors import InputError
+from gibbsvec.embed.resampling.uses import Use, describe_uses
 from gibbsvec.runtime.executor import run_ahead
 from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.progress import track
@@ -24,18 +23,6 @@ from gibbsvec.runtime.settings import split_options
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-_NEIGHBOURS = 8
-
-
-@dataclass(frozen=True)
-class Use:
-    """A word in one slice. It has no neighbours where it is too rare to compare."""
-
-    slice: str
-    count: int
-    neighbours: list[str]
-    passages: list[Passage]
 
 
 @dataclass(frozen=True)
@@ -103,31 +90,42 @@ def drift(
         sizes, values = _read_documents(study.units, columns)
         slices = slice_documents(by, values[0], sizes, settings)
         blocks = block_documents(slices, values[1] if settings.block else None)
-        labellings = _labellings(slices, blocks, settings, training.seed)
+        labellings = permute_blocks(slices, blocks, settings, training.seed)
         comparer = SliceComparer(study, slices, settings.min_slice_count)
-        found = run_ahead(comparer.changes, [(one,) for one in labellings], study.threads)
-        changes, counts = map(
-            np.array, zip(*track(found, "Permuting", len(labellings)), strict=True)
-        )
-        judged = judge_changes(changes, counts)
+        words = _rank_words(comparer, labellings, settings)
+    tokens = {
+        name: int(sizes[slices.of_documents == i].sum()) for i, name in enumerate(slices.names)
+    }
+    return Drift(by, tokens, int(blocks.max()) + 1, settings.fdr, words)
 
-        tested = np.flatnonzero(np.isfinite(judged.q))
-        if not len(tested):
-            raise comparer.too_rare()
-        changed = judged.q <= settings.fdr
-        scores = np.where(changed, changes[0] - judged.expected, judged.z)
-        ranked = tested[np.lexsort((-scores[tested], ~changed[tested]))].tolist()
-        described = [row for row in ranked[: settings.top] if changed[row]]
-        uses = dict(zip(described, _describe(comparer, described, settings.passages), strict=True))
-        figures = np.c_[changes[0], judged.expected, judged.z, judged.p, judged.q]
-        words = study.fit.embedding.words
-    return Drift(
-        by,
-        {name: int(sizes[slices.of_documents == i].sum()) for i, name in enumerate(slices.names)},
-        int(blocks.max()) + 1,
-        settings.fdr,
-        [Change(words[row], *figures[row].tolist(), uses=uses.get(row, ())) for row in ranked],
-    )
+
+def _rank_words(
+    comparer: SliceComparer, labellings: list[np.ndarray], settings: DriftSettings
+) -> list[Change]:
+    found = run_ahead(comparer.changes, [(one,) for one in labellings], comparer.study.threads)
+    changes, counts = map(np.array, zip(*track(found, "Permuting", len(labellings)), strict=True))
+    judged = judge_changes(changes, counts)
+    tested = np.flatnonzero(np.isfinite(judged.q))
+    if not len(tested):
+        raise comparer.too_rare()
+    # By size rather than by z, which favours common words however little they changed.
+    changed = judged.q <= settings.fdr
+    scores = np.where(changed, changes[0] - judged.expected, judged.z)
+    ranked = tested[np.lexsort((-scores[tested], ~changed[tested]))].tolist()
+    described = [row for row in ranked[: settings.top] if changed[row]]
+    uses = dict(zip(described, describe_uses(comparer, described, settings.passages), strict=True))
+    return [
+        Change(
+            word=comparer.study.fit.embedding.words[row],
+            change=float(changes[0, row]),
+            expected=float(judged.expected[row]),
+            z=float(judged.z[row]),
+            p=float(judged.p[row]),
+            q=float(judged.q[row]),
+            uses=uses.get(row, ()),
+        )
+        for row in ranked
+    ]
 
 
 def _read_documents(
@@ -150,50 +148,3 @@ def _shard_documents(
     assert shard.metadata is not None  # the reader refuses a corpus without the columns
     values = [shard.metadata[column].to_pylist()[documents.own] for column in columns]
     return np.diff(documents.bounds(shard)), values
-
-
-def _labellings(
-    slices: Slices, blocks: np.ndarray, settings: DriftSettings, seed: int
-) -> list[np.ndarray]:
-    """Each document's real slice, and then its slice under each permutation of the blocks."""
-    used = blocks >= 0
-    labels = np.zeros(blocks.max() + 1, np.int64)
-    labels[blocks[used]] = slices.of_documents[used]
-    # Slices of one size can swap names without changing any distance.
-    sizes = np.bincount(labels)
-    symmetries = [*sizes, *np.bincount(sizes)[1:]]
-    log_ways = math.lgamma(len(labels) + 1) - sum(math.lgamma(n + 1) for n in symmetries)
-    if log_ways < -math.log(settings.fdr) - 1e-9:
-        raise InputError(
-            f"{len(labels)} {'blocks' if settings.block else 'documents'} can be dealt into these "
-            f"slices in too few ways ({math.exp(log_ways):.0f}) to tell a change from chance "
-            f"at --fdr {settings.fdr:g}; use fewer slices or more documents"
-        )
-    random = np.random.default_rng(seed)
-    dealt = [labels, *(random.permutation(labels) for _ in range(settings.resamples))]
-    return [np.where(used, one[blocks], -1) for one in dealt]
-
-
-def _describe(comparer: SliceComparer, rows: list[int], n_passages: int) -> list[tuple[Use, ...]]:
-    """Each word's neighbours in each slice, and the passages that most set that slice apart."""
-    if not rows:
-        return []
-    slices, words = comparer.slices, comparer.study.fit.embedding.words
-    own, described = [], []
-    for part in comparer.slice_vectors(slices.of_documents):
-        own.append(np.array([part.vector(row) for row in rows]))
-        for row in rows:
-            near = [words[other] for other in part.nearest(row, _NEIGHBOURS)]
-            described.append((int(part.counts[row]), near))
-    mean = np.sum(own, axis=0) / np.any(own, axis=2).sum(axis=0)[:, None]
-    searches = [
-        Search(row, direction, slices.of_documents == number)
-        for number, vectors in enumerate(own)
-        for row, direction in zip(rows, vectors - mean, strict=True)
-    ]
-    passages = find_passages(comparer.study, searches, n_passages)
-    uses = [
-        Use(slices.names[index // len(rows)], *description, found)
-        for index, (description, found) in enumerate(zip(described, passages, strict=True))
-    ]
-    return [tuple(uses[index :: len(rows)]) for index in range(len(rows))]

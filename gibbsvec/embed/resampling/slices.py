@@ -1,4 +1,4 @@
-"""Documents to slices by a column's values, and to the blocks that a permutation moves."""
+"""Documents to slices by a column's values."""
 
 import logging
 import math
@@ -32,7 +32,7 @@ def slice_documents(
     column: str, values: Sequence[Any], sizes: np.ndarray, settings: DriftSettings
 ) -> Slices:
     """Slices by each document's value in `column`. `sizes` are the documents' tokens."""
-    labels = _labels(values)
+    labels = as_labels(values)
     present = [label for label in dict.fromkeys(labels) if label]
     if missing := labels.count(""):
         logger.warning("Documents left out for having no value in column %r: %d", column, missing)
@@ -41,11 +41,10 @@ def slice_documents(
     order = _order(column, present, required=ranged, expected=many)
     if order and (ranged or many):
         groups = _ranges(order, labels, sizes, settings)
+    elif settings.only:
+        groups = {label: [label] for label in _chosen(column, present, settings.only)}
     else:
-        chosen = _chosen(column, present, settings.only) if settings.only else None
-        groups = {
-            label: [label] for label in chosen or sorted(present, key=order.get if order else None)
-        }
+        groups = {label: [label] for label in sorted(present, key=lambda one: order.get(one, one))}
     if not 2 <= len(groups) <= MOST_SLICES:
         raise InputError(
             f"drift compares 2 to {MOST_SLICES} slices, and column {column!r} gives {len(groups)}; "
@@ -55,7 +54,7 @@ def slice_documents(
     return Slices(list(groups), np.array([number.get(label, -1) for label in labels]))
 
 
-def _labels(values: Sequence[Any]) -> list[str]:
+def as_labels(values: Sequence[Any]) -> list[str]:
     """The values as text. Those that differ only in case, or as 9 and 9.0 do, are spelt alike."""
     spellings: dict[str, str] = {}
     return [spellings.setdefault(_key(label), label) for label in map(_label, values)]
@@ -137,19 +136,3 @@ def _cuts(cuts: str | Sequence[Any], keys: np.ndarray) -> list[Any]:
                 f"which run from {_label(keys[0])} to {_label(keys[-1])}"
             )
     return sorted(values)
-
-
-def block_documents(slices: Slices, values: Sequence[Any] | None) -> np.ndarray:
-    """Each document's block, or -1 if it is in no slice. With no value, it is a block by itself.
-
-    A block that spans slices is divided at their borders, since a permutation gives each block one
-    slice. Its parts make the real slices more alike than permuted ones, which is the safe side.
-    """
-    labels = [""] * len(slices.of_documents) if values is None else _labels(values)
-    numbers: dict[tuple[str | int, int], int] = {}
-    return np.array(
-        [
-            numbers.setdefault((label or document, part), len(numbers)) if part >= 0 else -1
-            for document, (label, part) in enumerate(zip(labels, slices.of_documents, strict=True))
-        ]
-    )

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-
 from gibbsvec.corpus.shard import WordList
 from gibbsvec.corpus.tokenizer import normalize
 from gibbsvec.embed.ensemble.settings import UNITS
@@ -84,20 +82,24 @@ def stability(
         searches = [Search(row, embedding.vectors[each[0]]) for each in shown for row in each]
         passages = iter(find_passages(study, searches, settings.passages))
 
-    figures = np.stack([replicates.observed, *intervals(replicates), top_chances(replicates)], -1)
-    results = []
-    for (row, *nearest), numbers, support in zip(shown, figures, replicates.support, strict=True):
+    low, high = intervals(replicates)
+    chances, results = top_chances(replicates), []
+    for i, (row, *nearest) in enumerate(shown):
         own = next(passages)
         neighbours = [
             Neighbour(
-                embedding.words[other], int(study.vocabulary.counts[other]), *values, next(passages)
+                word=embedding.words[other],
+                count=int(study.vocabulary.counts[other]),
+                similarity=float(replicates.observed[i, j]),
+                low=float(low[i, j]),
+                high=float(high[i, j]),
+                top_ten=float(chances[i, j]),
+                passages=next(passages),
             )
-            for other, values in zip(nearest, numbers.tolist(), strict=False)
+            for j, other in enumerate(nearest)
         ]
-        count = int(study.vocabulary.counts[row])
-        results.append(
-            Stability(embedding.words[row], count, unit, float(support[0]), neighbours, own)
-        )
+        count, support = int(study.vocabulary.counts[row]), float(replicates.support[i, 0])
+        results.append(Stability(embedding.words[row], count, unit, support, neighbours, own))
     return results
 
 

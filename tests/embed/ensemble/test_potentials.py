@@ -42,7 +42,7 @@ def test_another_folder_is_not_wordnet(tmp_path):
     [
         "word,potential\nNA,0.5\nbb,-1\n",
         "term;mu\r\nna;0.5\r\nbb;-1\r\n",
-        "potential,note,word\n0.5,x,na\n-1,y,bb\n",
+        "Potential,note,Word\n0.5,x,na\n-1,y,bb\n",
     ],
 )
 def test_a_table_gives_potentials(tmp_path, content):

@@ -3,8 +3,9 @@ import datetime
 import numpy as np
 import pytest
 
+from gibbsvec.embed.resampling.permutations import block_documents
 from gibbsvec.embed.resampling.settings import DriftSettings
-from gibbsvec.embed.resampling.slices import Slices, block_documents, slice_documents
+from gibbsvec.embed.resampling.slices import Slices, slice_documents
 from gibbsvec.runtime.errors import InputError
 
 YEARS = ["1990", "850", "1991", "2000", None, "2001", " 2002 "]
