@@ -1,7 +1,8 @@
 """The words of a corpus that are common enough to keep."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from gibbsvec.corpus.blocks import runs
 from gibbsvec.corpus.shard import Corpus, Shard, WordList
 from gibbsvec.corpus.word_table import WordTable
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Executor
+from gibbsvec.runtime.executor import Executor, Ref
 
 _WORDS_IN_TASK = 1 << 19  # about 40 MB if all are distinct
+_BRANCHES = 16
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,7 @@ def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Voca
     tallies = executor.keep(
         "Counting words", _tally, [(shards[group.start : group.stop],) for group in groups]
     )
-    entries = sum(executor.collect("Counting words", _size, [(tally,) for tally in tallies]))
-    partitions = max(min(len(groups), executor.threads), -(-entries // _WORDS_IN_TASK))
-    tasks = [(tallies, partition, partitions, min_count) for partition in range(partitions)]
-    joined, parts, highest = zip(*executor.collect("Choosing words", _sum, tasks), strict=True)
+    joined, parts, highest = zip(*_common_words(tallies, 1, min_count, executor), strict=True)
     if max(highest) < min_count:
         raise InputError(
             f"no word occurs {min_count} times (the commonest occurs {max(highest)}); "
@@ -77,16 +76,39 @@ def _size(part: Shard | _Tally) -> int:
     return len(part.words)
 
 
-def _sum(
-    tallies: Iterable[_Tally], partition: int, partitions: int, min_count: int
-) -> tuple[bytes, np.ndarray, int]:
-    """A partition's common words, their counts, and its highest count."""
+def _common_words(
+    tallies: list[Ref], divisor: int, min_count: int, executor: Executor
+) -> Iterator[tuple[bytes, np.ndarray, int]]:
+    """`_sum` for each partition of some tallies, whose hashes differ only above `divisor`.
 
+    Each partition reads every tally, so many tallies are first divided, a digit of the hash at a
+    time, to keep the work near linear.
+    """
+    step = "Choosing words"
+    sizes = list(executor.collect(step, _size, [(tally,) for tally in tallies]))
+    partitions = -(-sum(sizes) // _WORDS_IN_TASK)
+    if partitions <= _BRANCHES or divisor * _BRANCHES >= 2**32:
+        partitions = max(partitions, min(len(tallies), executor.threads))
+        tasks = [(min_count, tallies, divisor, i, partitions) for i in range(partitions)]
+        yield from executor.collect(step, _sum, tasks)
+        return
+    groups = [tallies[run.start : run.stop] for run in runs(sizes, _BRANCHES * _WORDS_IN_TASK)]
+    for branch in range(_BRANCHES):
+        parts = executor.keep(step, _partition, [(g, divisor, branch, _BRANCHES) for g in groups])
+        yield from _common_words(parts, divisor * _BRANCHES, min_count, executor)
+
+
+def _partition(tallies: Iterable[_Tally], divisor: int, partition: int, partitions: int) -> _Tally:
     def select(tally: _Tally) -> tuple[WordList, np.ndarray, np.ndarray]:
-        picks = np.flatnonzero(tally.hashes % partitions == partition)
+        picks = np.flatnonzero(tally.hashes // divisor % partitions == partition)
         return tally.words, picks, tally.counts[picks]
 
-    total = _merge(map(select, tallies))
+    return _merge(map(select, tallies))
+
+
+def _sum(min_count: int, *partition: Any) -> tuple[bytes, np.ndarray, int]:
+    """A partition's common words, their counts, and its highest count."""
+    total = _partition(*partition)
     common = np.flatnonzero(total.counts >= min_count)
     return total.words.take(common).joined(), total.counts[common], total.counts.max(initial=0)
 

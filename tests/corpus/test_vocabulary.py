@@ -31,8 +31,12 @@ def test_the_table_numbers_words_as_a_dict_does(added, sought):
     assert table.find(WordList.of(sought)).tolist() == [numbers.get(word, -1) for word in sought]
 
 
+@pytest.mark.parametrize("branches", [2, 16])
 @pytest.mark.parametrize("threads", [1, 3])
-def test_counts_and_order_over_many_shards_and_partitions(block_bytes, monkeypatch, threads):
+def test_counts_and_order_over_many_shards_and_partitions(
+    block_bytes, monkeypatch, threads, branches
+):
+    monkeypatch.setattr(vocabulary, "_BRANCHES", branches)
     words = [f"w{number}é" for number in np.random.default_rng(0).zipf(1.3, 5000)]
     monkeypatch.setattr(vocabulary, "_WORDS_IN_TASK", 300)
     with block_bytes(1000):
