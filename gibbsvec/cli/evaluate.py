@@ -8,7 +8,6 @@ import typer
 
 from gibbsvec.cli.options import with_settings
 from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
-from gibbsvec.runtime.errors import InputError
 
 
 @with_settings(EvaluationSettings)
@@ -56,8 +55,6 @@ def evaluate(
         from gibbsvec.evaluate.answers import check_answers_path
 
         check_answers_path(answers)
-        if answers.resolve() in [Path(source).resolve() for source in vectors]:
-            raise InputError(f"{answers} holds the vectors; give --answers another file")
     if heat_map:
         check_figure_path(heat_map)
     results = scoring.evaluate(

@@ -13,6 +13,7 @@ from gibbsvec.corpus.files import JSON_LINES, PARQUET, open_bytes, suffixes
 from gibbsvec.corpus.json_lines import read_json_lines
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.outputs import StrPath
 
 __all__ = ["as_numbers", "read_batches", "read_table", "row_group_bytes"]
 
@@ -70,6 +71,17 @@ def row_group_bytes(path: str) -> list[int]:
 
     with open_bytes(path) as stream, _naming(path):
         return _row_group_bytes(pq.ParquetFile(stream))
+
+
+def parquet_columns(path: StrPath) -> list[str]:
+    """The names of a Parquet file's columns; none if it is another kind of file."""
+    import pyarrow.parquet as pq
+
+    with open_bytes(os.fspath(path)) as stream:
+        try:
+            return pq.read_schema(stream).names
+        except pa.ArrowException:
+            return []
 
 
 def _row_group_bytes(file: Any) -> list[int]:

@@ -9,7 +9,7 @@ from gibbsvec.corpus.files import suffixes
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.model_folder import load_model
 from gibbsvec.embed.vector_files.entries import from_arrays
-from gibbsvec.embed.vector_files.formats import choose_writer, read_vectors
+from gibbsvec.embed.vector_files.formats import check_replaceable, choose_writer, read_vectors
 from gibbsvec.embed.vector_files.keyed import from_gensim
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import StrPath, writing_file
@@ -42,6 +42,16 @@ def load(source: Vectors) -> Embedding:
     )
 
 
+def as_sources(given: Any) -> list[Any]:
+    """A list or tuple of sources as a list, and one source, such as (words, array), in a list."""
+    is_pair = isinstance(given, tuple) and len(given) == 2 and _is_matrix(given[1])
+    return list(given) if isinstance(given, list | tuple) and not is_pair else [given]
+
+
+def _is_matrix(value: Any) -> bool:
+    return isinstance(value, list) or hasattr(value, "shape")
+
+
 def export(vectors: Vectors, path: StrPath) -> None:
     """Write vectors in the format that the extension names: .bin, .vec, .kv or .parquet.
 
@@ -51,7 +61,10 @@ def export(vectors: Vectors, path: StrPath) -> None:
 
     path = Path(path)
     write = choose_writer(path)
+    check_replaceable(path)
     embedding = load(vectors)
+    if isinstance(vectors, str | os.PathLike) and path.exists() and path.samefile(vectors):
+        raise InputError(f"{path} is the file being exported; choose another name")
     suffix, compression = suffixes(str(path))
     if suffix not in (".kv", ".parquet"):
         for word in filter(_ENDS_A_WORD.search, embedding.words):

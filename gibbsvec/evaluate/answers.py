@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from gibbsvec.corpus.tables import parquet_columns
 from gibbsvec.evaluate.benchmarks import Analogies, Similarities
 from gibbsvec.evaluate.results import Result
 from gibbsvec.evaluate.solving import Solved
@@ -60,9 +61,13 @@ def similarity_answers(benchmark: Similarities, cosines: np.ndarray, /, **labels
 
 
 def check_answers_path(path: StrPath) -> None:
-    """Refuse a name that is not a Parquet file's, before any long work."""
+    """Refuse a name that is not a Parquet file's, or is another table's, before any long work."""
     if Path(path).suffix.lower() != ".parquet":
         raise InputError(f"answers are written as Parquet; end {path} in .parquet")
+    if Path(path).exists() and parquet_columns(path) != SCHEMA.names:
+        raise InputError(
+            f"{path} holds the vectors or other data, not answers; choose another name"
+        )
 
 
 def write_answers(results: Sequence[Result], path: StrPath) -> None:

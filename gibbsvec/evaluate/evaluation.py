@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gibbsvec.embed.loading import Vectors, load
+from gibbsvec.embed.loading import Vectors, as_sources, load
 from gibbsvec.evaluate.benchmarks import Analogies, Benchmark, Similarities
 from gibbsvec.evaluate.catalog import load_benchmark
 from gibbsvec.evaluate.lexicon import Candidates, build_lexicon, find_candidates
@@ -71,7 +71,7 @@ def _name_vectors(vectors: Any) -> dict[str, Vectors]:
     if isinstance(vectors, Mapping):
         return {str(name): source for name, source in vectors.items()}
     named, uses = {}, Counter[str]()
-    for source in vectors if isinstance(vectors, list) else [vectors]:
+    for source in as_sources(vectors):
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "vectors"
         uses[name] += 1
         named[name if uses[name] == 1 else f"{name} ({uses[name]})"] = source

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from gibbsvec.evaluate.kernels import Questions, Tile, count_rivals, find_leaders
 from gibbsvec.evaluate.lexicon import Lexicon
+from gibbsvec.runtime.blas import single_threaded_blas
 from gibbsvec.runtime.executor import LocalExecutor
 
 _TILE_WIDTH = 1024
@@ -54,7 +54,7 @@ def search(
 
     executor = LocalExecutor(min(threads, _MOST_THREADS))
     tasks = [(start,) for start in range(0, len(lexicon.candidates), width)]
-    with threadpool_limits(1, "blas"):
+    with single_threaded_blas:
         for beaten, counts, *leading in executor.collect("Solving", scan, tasks):
             rivals[beaten] += counts
             if leading:

@@ -57,6 +57,7 @@ def test_export_and_plot(run_cli, files):
     ],
 )
 def test_errors_are_one_line(run_cli, files, arguments, message):
+    gibbsvec.export(files / "fewer.txt", files / "v.parquet")
     run = run_cli(*arguments, cwd=files)
     assert run.returncode == 1 and not run.stdout
     assert message in run.stderr and len(run.stderr.splitlines()) == 1

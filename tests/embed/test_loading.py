@@ -2,10 +2,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from gensim.models import Word2Vec
 
 from gibbsvec import Embedding, InputError, export, load
+from gibbsvec.embed.loading import as_sources
 
 PHRASES = Embedding(["new york", "a\nb", ""], np.eye(3, dtype=np.float32), np.array([5, 3, 2]))
 
@@ -66,3 +69,37 @@ def test_models_and_binary_files_load_without_heavy_libraries(tmp_path):
         "print({'gensim', 'numba', 'pyarrow', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
+
+
+@pytest.mark.parametrize("name", ["corpus.txt", "corpus.parquet"])
+def test_an_export_replaces_an_earlier_one_but_never_a_corpus(tmp_path, name):
+    path, vectors = tmp_path / name, (["a"], [[1, 2]])
+    export((["b"], [[3]]), path)
+    export(vectors, path)
+    assert load(path).words == ["a"]
+    if path.suffix == ".txt":
+        path.write_text("Call me Ishmael.")
+    else:
+        pq.write_table(pa.table({"text": ["Call me Ishmael."]}), path)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="not an export"):
+        export(vectors, path)
+    assert path.read_bytes() == before
+
+
+def test_a_file_is_not_exported_over_itself(tmp_path):
+    export((["a"], [[1, 2]]), tmp_path / "x.bin")
+    with pytest.raises(InputError, match="being exported"):
+        export(tmp_path / "x.bin", tmp_path / "x.bin")
+
+
+def test_ratings_are_not_taken_for_vectors(tmp_path):
+    (tmp_path / "ratings.txt").write_text("cat dog 7.5\ncat car 1\n")
+    with pytest.raises(InputError, match="rated pairs"):
+        load(tmp_path / "ratings.txt")
+
+
+def test_a_tuple_is_several_sources_unless_it_is_words_and_an_array():
+    pair = (["a"], np.eye(1))
+    assert as_sources(("x.bin", "y.bin")) == ["x.bin", "y.bin"]
+    assert [len(as_sources(given)) for given in (pair, (pair, pair), [pair], "x")] == [1, 2, 1, 1]

@@ -176,3 +176,14 @@ def test_bad_options(options, message):
 def test_benchmarks_built_by_hand_are_checked(build):
     with pytest.raises(InputError):
         build()
+
+
+def test_answers_replace_only_earlier_answers(world, tmp_path):
+    vectors, benchmark = world
+    results, path = evaluate(vectors, benchmark, answers=True), tmp_path / "x.parquet"
+    write_answers(results, path)
+    write_answers(results, path)
+    pq.write_table(pq.read_table(path, columns=["a"]), path)
+    with pytest.raises(InputError, match="not answers"):
+        write_answers(results, path)
+    assert pq.read_table(path).column_names == ["a"]

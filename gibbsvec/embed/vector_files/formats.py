@@ -42,6 +42,22 @@ def choose_writer(path: Path) -> Callable[[Embedding, BinaryIO], None]:
     )
 
 
+def check_replaceable(path: Path) -> None:
+    """Corpora and tables end in .txt and .parquet too, so only an earlier export is replaced."""
+    suffix, _ = suffixes(str(path))
+    if suffix not in (".txt", ".parquet") or not path.is_file() or not path.stat().st_size:
+        return
+    if suffix == ".parquet":
+        from gibbsvec.corpus.tables import parquet_columns
+
+        is_export = parquet_columns(path) in (["word", "vector"], ["word", "vector", "count"])
+    else:
+        with open_bytes(str(path)) as stream:
+            is_export = bool(_HEADER.match(stream.read(_HEAD_BYTES)))
+    if not is_export:
+        raise InputError(f"{path} exists and is not an export; remove it, or choose another name")
+
+
 def read_vectors(path: Path) -> Embedding:
     """Read a vector file. Pickles are told by their extension alone, the rest by content."""
     suffix, _ = suffixes(str(path))

@@ -99,6 +99,8 @@ def _count_dimensions(path: Path, lines: list[tuple[int, bytes]]) -> int:
             f"{path}, line {number}: expected a word and its numbers, between spaces or tabs and "
             f"with decimal points, but found {line[:40].decode(errors='replace')!r}"
         )
+    if dimensions == 1 and all(len(line.split()) > 2 for _, line in lines):
+        raise InputError(f"{path} holds rated pairs of words, not vectors; is it a --benchmark?")
     check_dimensions(path, dimensions)
     return dimensions
 
