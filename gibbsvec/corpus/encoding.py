@@ -11,8 +11,9 @@ from gibbsvec.corpus.inputs import Inputs
 from gibbsvec.corpus.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.corpus.sharding import Tokenizer, encode_block
+from gibbsvec.corpus.sharding import encode_block
 from gibbsvec.corpus.sources import Source
+from gibbsvec.corpus.tokenizer import Tokenizer
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor, Ref, Task
 

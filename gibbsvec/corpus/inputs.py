@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -19,6 +21,8 @@ from gibbsvec.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from gibbsvec.corpus.metadata import Metadata
+
+logger = logging.getLogger(__name__)
 
 _SOURCE_BYTES = 16 << 20
 
@@ -41,6 +45,7 @@ class Inputs:
             self._metadata = described.Metadata(metadata, self._columns, settings.encoding)
         if isinstance(self._items, list):
             self._items = list(self._expanded(self._items))
+            _warn_of_repeats(self._items)
             if encoded := [it for it in self._items if isinstance(it, File) and it.is_encoded]:
                 from gibbsvec.corpus.stored import read_header
 
@@ -135,6 +140,13 @@ def corpus_files(corpus: Any) -> list[File] | None:
         return None
     files = [file for location in corpus for file in list_files(location)]
     return None if any(file.is_pipe for file in files) else files
+
+
+def _warn_of_repeats(items: list[Any]) -> None:
+    """Folders and patterns overlap by mistake, but a file may also be named twice on purpose."""
+    uses = Counter(item.path for item in items if isinstance(item, File) and item.size)
+    if repeated := [path for path, count in uses.items() if count > 1]:
+        logger.warning("%d file(s) count more than once, first %s", len(repeated), repeated[0])
 
 
 def _items(corpus: Any) -> Iterable[Any]:

@@ -32,6 +32,8 @@ class File:
 def list_files(location: str | os.PathLike[str]) -> list[File]:
     """One file or more, in an order that is the same on every system."""
     name = os.fspath(location)
+    if not name:  # an unset shell variable; as a path it would be the working folder
+        raise InputError("the name of the corpus is empty")
     if name == STANDARD_INPUT:
         return [File(name, name, is_pipe=True)]
     if is_url(name):

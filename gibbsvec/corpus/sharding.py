@@ -1,7 +1,5 @@
 """One block of text to one shard."""
 
-import re
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -14,10 +12,8 @@ from gibbsvec.corpus.files import wrong_encoding
 from gibbsvec.corpus.scanner import find_unclassified, scan
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Shard, WordList
+from gibbsvec.corpus.tokenizer import Tokenizer, tokenize_lines
 from gibbsvec.corpus.word_table import WordTable, read_only
-from gibbsvec.runtime.errors import InputError
-
-Tokenizer = Callable[[str], Iterable[str]]
 
 
 def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | None = None) -> Shard:
@@ -63,18 +59,9 @@ def _check_utf8(block: Block) -> None:
 def _apply(tokenizer: Tokenizer, block: Block) -> Block:
     """Rewrite each line as the caller's tokens."""
 
-    def tokens_of(line: str) -> str:
-        tokens = tokenizer(line) if line.strip() else []
-        try:
-            if not isinstance(tokens, str):
-                return "\0".join(filter(None, map(str.strip, tokens)))
-        except TypeError:
-            pass
-        raise InputError(f"the tokenizer must return a list of strings, not {tokens!r:.60}")
-
     def rewrite(start: int, end: int) -> bytes:
-        lines = re.split("\r\n?|\n", block.text[start:end].decode().removeprefix("\ufeff"))
-        return "\n".join(map(tokens_of, lines)).encode(errors="replace") + b"\0"
+        lines = tokenize_lines(tokenizer, block.text[start:end].decode())
+        return "\n".join(map("\0".join, lines)).encode(errors="replace") + b"\0"
 
     begin, end = block.keep
     margin = rewrite(0, begin)

@@ -12,8 +12,8 @@ from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.files import suffixes
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Shard
-from gibbsvec.corpus.sharding import Tokenizer
 from gibbsvec.corpus.stored import read_header, to_batch, write_batches
+from gibbsvec.corpus.tokenizer import Tokenizer
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import StrPath, writing_file
 from gibbsvec.runtime.resources import RunSettings, open_executor

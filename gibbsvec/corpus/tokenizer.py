@@ -1,6 +1,7 @@
 """Queries, benchmarks and utterances, read as a corpus is."""
 
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
@@ -8,6 +9,8 @@ from itertools import pairwise
 from gibbsvec.corpus.characters import DIGIT, MARK, SINGLE, Splitting, classify, respell
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.runtime.errors import InputError
+
+Tokenizer = Callable[[str], Iterable[str]]
 
 
 def normalize(word: str, settings: TextSettings) -> str:
@@ -36,6 +39,32 @@ def tokenize(
     pieces = cache(partial(_longest_words, known=known))
     spaced = _scan(texts, replace(settings, pretokenized=True))
     return [[word for chunk in chunks for word in pieces(chunk)] for chunks in spaced]
+
+
+def tokenize_lines(tokenizer: Tokenizer, text: str) -> Iterator[list[str]]:
+    """The tokens that a caller's own tokenizer finds on each line."""
+    for line in re.split("\r\n?|\n", text.removeprefix("\ufeff")):
+        tokens = tokenizer(line) if line.strip() else []
+        try:
+            if isinstance(tokens, str):
+                raise TypeError
+            words = list(filter(None, map(str.strip, tokens)))
+        except TypeError:
+            raise InputError(
+                f"the tokenizer must return a list of strings, not {tokens!r:.60}"
+            ) from None
+        yield words
+
+
+def join_known_pairs(words: Iterable[str], known: Container[str]) -> list[str]:
+    """`words`, with neighbours joined from the left wherever a phrase like new_york is `known`."""
+    joined: list[str] = []
+    for word in words:
+        if joined and f"{joined[-1]}_{word}" in known:
+            joined[-1] += f"_{word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _longest_words(chunk: str, known: Container[str]) -> list[str]:

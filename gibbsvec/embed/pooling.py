@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from gibbsvec.embed.embedding import Embedding
-from gibbsvec.runtime.errors import UnknownWordError
+from gibbsvec.runtime.errors import InputError, UnknownWordError
 
 
 def mean_vectors(embedding: Embedding, texts: Sequence[Sequence[str]]) -> np.ndarray:
@@ -17,6 +17,8 @@ def mean_vectors(embedding: Embedding, texts: Sequence[Sequence[str]]) -> np.nda
     A word outside the vocabulary is built from its letters where `embedding` can, and is left out
     otherwise. A list with no vector at all gives zeros. Word order does not change any bit.
     """
+    if any(isinstance(text, str) for text in texts):
+        raise InputError("mean_vectors takes lists of words; split texts with embedding.tokenize")
     words = sorted(set(chain.from_iterable(texts)))
     vectors = np.zeros((len(words), embedding.dim), np.float32)
     known = np.zeros(len(words), np.float32)

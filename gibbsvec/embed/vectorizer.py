@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from gibbsvec.corpus.tokenizer import tokenize_lines
 from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.embed.loading import Vectors, load
 from gibbsvec.embed.pooling import mean_vectors
@@ -68,8 +69,13 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[str]) -> np.ndarray:
         """A float32 row for each text. A text with no known word gives zeros."""
         check_is_fitted(self)
-        means = mean_vectors(self.embedding_, self.embedding_.tokenize(_texts(X)))
+        means = mean_vectors(self.embedding_, self._split(_texts(X)))
         return unit_rows(means) if self.normalize else means
+
+    def _split(self, texts: list[str]) -> list[list[str]]:
+        if (tokenizer := self._options.get("tokenizer")) is None:
+            return self.embedding_.tokenize(texts)
+        return [[word for line in tokenize_lines(tokenizer, t) for word in line] for t in texts]
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> np.ndarray:
         texts = _texts(X)  # a generator can be read only once

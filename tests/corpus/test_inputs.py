@@ -138,11 +138,12 @@ def test_the_callers_tokenizer(read):
         ({"title": "text"}, "not dict"),
         (7, "not int"),
         ([], "empty"),
+        ("", "name of the corpus is empty"),
         ("a sentence of several words", "put a text in a list"),
         ("long " * 500, "does not exist"),
         (["novel", "misspelt.txt"], "pathlib.Path"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_wrong_items(read, corpus, message):
     write({"novel": "words"})
@@ -233,3 +234,19 @@ print({"pyarrow", "pandas", "gensim", "smart_open", "scipy.sparse"} & set(sys.mo
         [sys.executable, "-c", script], input="É".encode(), capture_output=True, env=plain
     )
     assert done.stdout.decode().splitlines() == ["['\\xe9'] [1001]", "set()"], done.stderr
+
+
+def test_a_file_that_is_named_twice_counts_twice_aloud(read, caplog):
+    write({"c/a.txt": "one", "c/b.txt": "two"})
+    assert read([Path("c"), Path("c/a.txt")]).words == ["one", "two", "one"]
+    assert "1 file(s) count more than once" in caplog.text
+
+
+@pytest.mark.parametrize(("name", "pack"), [("a.txt", bytes), ("a.txt.gz", gzip.compress)])
+def test_a_file_with_no_newline_is_read_in_small_blocks(read, block_bytes, name, pack):
+    Path(name).write_bytes(pack(b"filler " * 10_000 + b"x y"))
+    settings = TextSettings()
+    with block_bytes(1000, margin=50):
+        sources = Inputs(name, settings, (), None).sources()
+        assert max(len(block.text) for one in sources for block in one.read(settings)) <= 1150
+        assert read(name).words == ["filler"] * 10_000 + ["x", "y"]

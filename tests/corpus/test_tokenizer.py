@@ -10,7 +10,7 @@ from gibbsvec.corpus.characters import Splitting, classify
 from gibbsvec.corpus.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break
-from gibbsvec.corpus.tokenizer import normalize, tokenize
+from gibbsvec.corpus.tokenizer import join_known_pairs, normalize, tokenize
 from gibbsvec.runtime.errors import InputError
 
 PLAIN = TextSettings()
@@ -156,3 +156,8 @@ def test_known_words_stand_in_for_someone_elses_tokenizer(options):
 def test_wrong_types(texts, message):
     with pytest.raises(InputError, match=message):
         tokenize(texts, PLAIN)
+
+
+def test_known_pairs_are_joined_from_the_left():
+    words = ["in", "new", "york", "city", "new"]
+    assert join_known_pairs(words, {"new_york", "york_city"}) == ["in", "new_york", "city", "new"]

@@ -1,4 +1,5 @@
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from gibbsvec import InputError, TextVectorizer, export, load
+from gibbsvec import InputError, TextVectorizer, export, load, train
 from gibbsvec.embed import mean_vectors
 
 GIVEN = (["cat", "dog"], np.array([[2, 0], [0, 4]], np.float32))
@@ -71,3 +72,27 @@ def test_a_column_of_a_table(column):
 def test_bad_input(options, texts, message):
     with pytest.raises(InputError, match=message):
         TextVectorizer(GIVEN, **options).fit_transform(texts)
+
+
+def test_new_texts_go_through_the_callers_tokenizer(topic_sentences):
+    def backwards(text):
+        return text[::-1].split()
+
+    vectorizer = TextVectorizer(dim=4, tokenizer=backwards).fit(topic_sentences)
+    assert vectorizer.transform(["River"])[0].tolist() == vectorizer.embedding_["revir"].tolist()
+
+
+@pytest.mark.parametrize("duplicate", [deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_fitted_vectorizer_needs_no_file(tmp_path, topic_sentences, duplicate):
+    train(topic_sentences, dim=4).save(tmp_path / "model")
+    vectorizer = TextVectorizer(tmp_path / "model").fit([])
+    expected = vectorizer.transform(["rivers and soup"]).tolist()
+    copy = duplicate(vectorizer)
+    del vectorizer
+    (tmp_path / "model").rename(tmp_path / "moved")
+    assert copy.transform(["rivers and soup"]).tolist() == expected
+
+
+def test_a_text_is_not_pooled_letter_by_letter():
+    with pytest.raises(InputError, match="lists of words"):
+        mean_vectors(load(GIVEN), ["cat dog"])
