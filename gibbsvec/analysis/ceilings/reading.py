@@ -36,6 +36,9 @@ def read_sample(source: Any, columns: ColumnSettings, *, points: bool = False) -
     required = [columns.utterance, *meaning, *count, *group]
     names = list(dict.fromkeys(required + context))
     numeric = count + meaning if points else count
+    labels = [columns.utterance, *group, *context, *([] if points else meaning)]
+    if both := [name for name in numeric if name in labels]:
+        raise InputError(f"column {both[0]!r} cannot be both numbers and labels; give it one role")
     table = read_table(source, names, numeric=numeric, encoding=columns.encoding)
 
     missing = {name: table[name].null_count for name in names if table[name].null_count}

@@ -129,7 +129,7 @@ def make_sample(
 ) -> Sample:
     """A sample from columns of equal length, whose rows keep their order.
 
-    `meanings` is a column of labels, or a 2-D NumPy array with one point a row.
+    `meanings` is a column of labels, or an array, DataFrame or list with one point a row.
     """
     columns = (utterances, meanings, counts, contexts, groups)
     lengths = {len(column) for column in columns if column is not None}
@@ -138,8 +138,8 @@ def make_sample(
     points = meaning_labels = context_labels = group_labels = None
     counts = whole_counts(counts, len(utterances))
     utterances, utterance_labels = encode_labels(utterances)
-    if isinstance(meanings, np.ndarray) and meanings.ndim == 2:
-        meanings, points = encode_rows(_finite_points(meanings))
+    if getattr(meanings, "ndim", 1) == 2 or (isinstance(meanings, list) and np.ndim(meanings[0])):
+        meanings, points = encode_rows(_finite_points(np.asarray(meanings)))
     else:
         meanings, meaning_labels = encode_labels(meanings)
     if contexts is not None:

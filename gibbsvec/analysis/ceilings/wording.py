@@ -40,9 +40,8 @@ def _describe_table(summary: CeilingSummary) -> list[str]:
 
 
 def _describe_accuracy(bounds: Bounds, confidence: float) -> str:
-    within = "" if bounds.epsilon is None else f" within ε = {bounds.epsilon:g}"
     return (
-        f"The best possible accuracy{within} from the utterance alone is "
+        f"The best possible accuracy{within(bounds.epsilon)} from the utterance alone is "
         f"{_between(bounds.floor, bounds.ceiling)}\n"
         f"(floor and ceiling, each at {confidence * 100:.10g}% confidence)."
     )
@@ -105,9 +104,19 @@ def _describe_estimates(estimates: Estimates, epsilon: float | None) -> list[str
     return [f"{heading}:", *(f"  {name:<45}{value}" for name, value in rows.items())]
 
 
+def within(epsilon: float | None) -> str:
+    """The words that follow "accuracy" where meanings are points."""
+    return "" if epsilon is None else f" within ε = {epsilon:g}"
+
+
+def percents_outwards(low: float, high: float) -> tuple[str, str]:
+    """An interval's ends in percent, rounded outwards so that they are bounds too."""
+    return f"{floor(low * 1000) / 10:.1f}", f"{ceil(high * 1000) / 10:.1f}"
+
+
 def _between(low: float, high: float, unit: str = "%") -> str:
-    """Rounded outwards, so that the printed ends are bounds too."""
-    return f"between {floor(low * 1000) / 10:.1f}{unit} and {ceil(high * 1000) / 10:.1f}{unit}"
+    lower, upper = percents_outwards(low, high)
+    return f"between {lower}{unit} and {upper}{unit}"
 
 
 def _several(count: int, noun: str) -> str:

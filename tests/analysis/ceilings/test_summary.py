@@ -83,6 +83,8 @@ def test_several_label_columns_make_one_meaning():
         ("a,x,1", {"meaning": "sense"}, "utterance.*meaning"),
         ("a,x,1", {"meaning": "n,n", "epsilon": 1}, "once"),
         ("a,x,1", {"epsilon": 1}, "meaning"),
+        ("a,x,1", {"count": "n", "group": "n"}, "one role"),
+        ("a,1,1", {"utterance": "meaning", "epsilon": 1}, "one role"),
         ("a,1e200,1", {"epsilon": 1}, "coordinates"),
         ("a,1,1", {"epsilon": 0}, "positive"),
         ("a,1,1", {"epsilon": "nan"}, "positive"),
@@ -125,3 +127,9 @@ def test_a_range_of_epsilon(measure):
     result = measure("utterance,meaning\n" + rows, epsilon="0.5,1,1.5,2").to_dict()
     assert [each["lookup"] for each in result["by_epsilon"]] == [0.25, 0.5, 0.75, 1]
     assert result["ceiling"] == result["by_epsilon"][0]["ceiling"]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame])
+def test_points_come_in_any_table(kind):
+    points = [[0, 1], [2, 3], [0, 1]]
+    assert make_sample(["a", "b", "a"], kind(points)).targets.tolist() == points
