@@ -12,6 +12,9 @@ from .embed.training import train as train
 from .embed.vectorizer import TextVectorizer as TextVectorizer
 from .embed.word_map import plot as plot
 from .runtime.errors import InputError as InputError
+from .runtime.errors import MissingExtraError as MissingExtraError
+from .runtime.errors import UnknownWordError as UnknownWordError
+from .runtime.progress import report_progress as report_progress
 from .runtime.progress import show_progress as show_progress
 
 __version__: str
