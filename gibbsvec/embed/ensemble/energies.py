@@ -85,7 +85,7 @@ def _document_energies(
 
 
 def _column_energies(shard: Shard, pieces: Pieces, offset: int, column: str) -> np.ndarray:
-    from gibbsvec.corpus.tables import as_numbers
+    from gibbsvec.corpus.columns import as_numbers
 
     assert shard.metadata is not None  # the reader refuses a corpus without the column
     energies = as_numbers(shard.metadata[column], column)

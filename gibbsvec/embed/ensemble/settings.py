@@ -1,6 +1,5 @@
 """Which stretches of text are microstates, and what each one weighs."""
 
-import math
 import os
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.settings import setting
+from gibbsvec.runtime.settings import check_range, setting
 
 ENERGIES = ("constant", "length", "surprisal", "repeats")
 POTENTIALS = ("zero", "frequency")
@@ -47,8 +46,7 @@ class EnsembleSettings:
     phrases: bool = setting(False, "Join strongly correlated neighbours, as in new_york.")
 
     def __post_init__(self) -> None:
-        if not math.isfinite(self.beta):
-            raise InputError(f"--beta must be a finite number, not {self.beta}")
+        check_range(self, "beta", -1e300, 1e300)
         if self.microstate not in (None, *UNITS) and not self.length:
             raise InputError(
                 f"--microstate must be {', '.join(UNITS)} or a whole number of tokens from 2 to "

@@ -8,6 +8,7 @@ from gibbsvec.corpus.shard import Shard
 from gibbsvec.corpus.vocabulary import Vocabulary
 from gibbsvec.embed.ensemble.microstates import Pieces
 from gibbsvec.embed.indexing import Contexts, ShardIndex, index_shard
+from gibbsvec.embed.substrings import spans
 from gibbsvec.runtime.kernels import kernel
 
 
@@ -41,7 +42,7 @@ def select_rows(index: ShardIndex, rows: np.ndarray) -> tuple[ShardIndex, np.nda
     _, found, numbers = np.intersect1d(index.rows, rows, True, return_indices=True)
     lengths = index.starts[found + 1] - index.starts[found]
     starts = np.r_[0, lengths.cumsum()].astype(np.int32)
-    picks = np.repeat(index.starts[found] - starts[:-1], lengths) + np.arange(starts[-1])
+    _, picks = spans(index.starts[found], lengths)
     places, weights = index.places[picks], index.weights[picks]
     return ShardIndex(index.stream, numbers.astype(np.int32), starts, places, weights), picks
 

@@ -15,17 +15,16 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Corpus
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
 from gibbsvec.embed.blocks import block_edges
-from gibbsvec.embed.cells import build_block
+from gibbsvec.embed.cells import Plan, build_block
 from gibbsvec.embed.ensemble.counts import count_matrix
 from gibbsvec.embed.ensemble.microstates import Microstates
 from gibbsvec.embed.ensemble.prepare import prepare
 from gibbsvec.embed.ensemble.settings import UNITS, EnsembleSettings
-from gibbsvec.embed.indexing import Contexts, ShardIndex, index_tasks
+from gibbsvec.embed.indexing import ShardIndex, index_tasks
 from gibbsvec.embed.recipe import Fit, fit_recipe
 from gibbsvec.embed.resampling.occurrences import Occurrences, find_occurrences
 from gibbsvec.embed.resampling.settings import FEWEST_UNITS
 from gibbsvec.embed.settings import RECIPE, TrainSettings
-from gibbsvec.embed.weighting import Weighting
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor
 from gibbsvec.runtime.resources import RunSettings, available_cores, open_executor
@@ -36,7 +35,6 @@ Sample = list[list[Occurrences]]
 """One subsampling of the corpus: for each shard, the occurrences for each species."""
 
 Indexes = list[list[ShardIndex]]
-Plan = tuple[tuple[Contexts, Weighting], ...]
 
 
 @dataclass(frozen=True)
@@ -103,6 +101,8 @@ def open_study(
     training, text, ensemble, run = settings
     if training.preset != "default":
         raise InputError("stability and drift work with the default preset only")
+    if run.work_folder:
+        raise InputError("only train keeps a work folder; leave out work_folder")
     with open_executor(run) as executor:
         wanted = tuple(dict.fromkeys([*columns, *ensemble.columns, "file"]))
         corpus = encode_corpus(source, text, executor, columns=wanted, **reading)

@@ -161,7 +161,7 @@ def test_a_collapse_names_the_setting(texts, prepared, caplog):
         ({"energy": lambda words: None}, "microstate at index 0 is missing"),
         ({"energy": lambda words: words[0]}, "energy must be a name, numbers or a function"),
         ({"energy": [-1e308, 0, 0], "beta": 10}, "overflows"),
-        ({"beta": np.nan}, "--beta must be a finite number"),
+        ({"beta": np.nan}, "--beta must be"),
         ({"microstate": "page"}, "--microstate must be sentence, line"),
         ({"microstate": 0}, "--microstate must be"),
         ({"potential": "frequncy"}, "--potential must be zero, frequency"),

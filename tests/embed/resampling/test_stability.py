@@ -73,6 +73,7 @@ def test_threads_do_not_change_the_result(texts):
         ([], {}, "at least one word"),
         ("lone", {"preset": "paper"}, "default preset only"),
         ("lone", {"unit": "line", "microstate": "document"}, "--unit line is smaller"),
+        ("lone", {"work_folder": "work"}, "only train keeps a work folder"),
         ("lone", {"unit": "book"}, "--unit must be"),
     ],
 )
