@@ -7,15 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from gibbsvec.corpus.columns import as_floats, as_numbers, as_text, find_columns
+from gibbsvec.corpus.columns import as_floats, as_text, find_columns
 from gibbsvec.corpus.delimited import read_delimited
 from gibbsvec.corpus.files import JSON_LINES, PARQUET, open_bytes, suffixes
 from gibbsvec.corpus.json_lines import read_json_lines
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.outputs import StrPath
-
-__all__ = ["as_numbers", "read_batches", "read_table", "row_group_bytes"]
 
 _BATCH_BYTES = 4 << 20
 

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gibbsvec.corpus import json_lines
+from gibbsvec.corpus.columns import as_numbers
 from gibbsvec.corpus.delimited import LONGEST_ROW
-from gibbsvec.corpus.tables import as_numbers, read_batches, read_table
+from gibbsvec.corpus.tables import read_batches, read_table
 from gibbsvec.runtime.errors import InputError
 
 CLEAN = "word,score\nNA,1.5\n007,\n1.0,-2\n"
