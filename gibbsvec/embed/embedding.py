@@ -33,6 +33,10 @@ class Embedding:
     letters: Letters | None = None  # builds vectors for unseen words
     settings: dict[str, Any] = field(default_factory=dict)  # what made it
 
+    def __post_init__(self) -> None:
+        if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
+            raise InputError(f"{len(self)} words do not fit vectors of shape {self.vectors.shape}")
+
     def __repr__(self) -> str:
         return f"<Embedding of {len(self)} words in {self.dim} dimensions>"
 
@@ -65,16 +69,23 @@ class Embedding:
         """`word` as the corpus would have spelt it. For outside vectors, in lower case."""
         from gibbsvec.corpus.tokenizer import normalize
 
+        if self.settings.get("phrases"):
+            word = "_".join(word.split())
         return normalize(word, self.text) if self.text else word.lower()
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Split each text into words as the corpus was split."""
-        from gibbsvec.corpus.tokenizer import tokenize
+        from gibbsvec.corpus.tokenizer import join_known_pairs, tokenize
 
-        return tokenize(texts, self.text or TextSettings(keep_case=True), self.index)
+        words = tokenize(texts, self.text or TextSettings(keep_case=True), self.index)
+        if self.settings.get("phrases"):
+            return [join_known_pairs(text, self.index) for text in words]
+        return words
 
     def row(self, word: str) -> int | None:
         """The row of `word` as spelt or else once normalised, or None."""
+        if not isinstance(word, str):
+            raise InputError(f"a word must be a string, not {type(word).__name__}")
         if word in self.index:
             return self.index[word]
         return (self.index if self.text else self._lower_case_index).get(self.normalize(word))
@@ -110,7 +121,7 @@ class Embedding:
             if row is None:
                 logger.info("%r is not in the vocabulary; using a vector from its letters", word)
         target = unit_rows(np.array([signs], np.float32) @ terms)[0]
-        cosines = self.vectors @ target / self._lengths
+        cosines = (self.vectors @ target / self._lengths).clip(-1, 1)
         wanted = min(top + len(rows), len(self))
         best = np.sort(np.argpartition(-cosines, wanted - 1)[:wanted])
         ranked = best[np.argsort(-cosines[best], kind="stable")]

@@ -51,6 +51,8 @@ class TrainSettings:
                 f"--species must list words or positions, and may add letters, not {self.species!r}"
             )
         object.__setattr__(self, "species", tuple(name for name in SPECIES if name in chosen))
+        if self.preset != "default" and (self.window, chosen) != (TrainSettings.window, {*SPECIES}):
+            raise InputError("--window and --species belong to the default preset")
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class SparseRows:
 
 
 @kernel
-def to_bfloat16(value: float) -> int:
+def to_bfloat16(value: float) -> np.uint32:
     """The nearest bfloat16, as its bits."""
     return (np.float32(value).view(np.uint32) + np.uint32(0x8000)) >> np.uint32(16)
 
@@ -75,7 +75,7 @@ def _pack(dense: np.ndarray, panels: np.ndarray) -> None:
                 # The whole word is read as the high value, so round that with `low` in place.
                 low = np.int64(to_bfloat16(source[lane]))
                 bits = np.int64(np.float32(source[lane + _HALF]).view(np.uint32))
-                size = max(bits & 0x7FFFFFFF, _SMALLEST_BITS)
+                size = np.maximum(bits & 0x7FFFFFFF, _SMALLEST_BITS)
                 words[lane] = bits & 0x80000000 | (size - low + 0x8000) & 0x7FFF0000 | low
 
 

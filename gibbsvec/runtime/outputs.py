@@ -51,6 +51,8 @@ def check_folder(path: StrPath, kind: str) -> None:
     """Fail now, before long work, if `writing_folder` would refuse or cannot write there."""
     target = Path(path).resolve()
     _replaceable_files(target, kind)
+    if Path.cwd().is_relative_to(target):
+        raise InputError(f"{path} holds the working folder, so it cannot be replaced")
     existing = next(parent for parent in target.parents if parent.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"cannot write {path}: {existing} is not a writable folder")

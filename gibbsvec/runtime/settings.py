@@ -35,9 +35,10 @@ def flag(name: str) -> str:
 
 def check_range(settings: Any, name: str, lowest: float, highest: float = float("inf")) -> None:
     """Refuse a number outside its range, NaN included, or a fraction where `int` is declared."""
-    value = getattr(settings, name)
+    value: Any = getattr(settings, name)
     is_whole = settings.__dataclass_fields__[name].type in (int, int | None)
-    if not isinstance(value, Integral if is_whole else Real):
+    kind: Any = Integral if is_whole else Real
+    if not isinstance(value, kind):
         raise InputError(f"{flag(name)} must be a {'whole ' * is_whole}number, not {value!r}")
     if not lowest <= float(value) <= highest:
         limits = f"at least {lowest}" if highest == float("inf") else f"{lowest} to {highest}"

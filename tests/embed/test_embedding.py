@@ -7,6 +7,7 @@ import pytest
 
 import gibbsvec
 from gibbsvec import Embedding, InputError
+from gibbsvec.corpus import TextSettings
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -101,3 +102,17 @@ def test_format_version_1_opens(topics):
     assert (len(model), model.dim, model.counts.sum()) == (28, 4, 9600)
     assert model.similar("River", 1)[0][0] in topics[0]
     assert model.similar("violins", 1)[0][0] in topics[1]
+
+
+def test_phrases_are_joined_in_new_text_and_queries():
+    words = ["new", "york", "new_york"]
+    model = Embedding(words, np.eye(3), text=TextSettings(), settings={"phrases": True})
+    assert model.tokenize(["New York is new"]) == [["new_york", "is", "new"]]
+    assert model.row("New York") == 2
+
+
+def test_wrong_shapes_and_types_are_named(model):
+    with pytest.raises(InputError, match="3 words"):
+        Embedding(["a", "b", "c"], np.eye(2))
+    with pytest.raises(InputError, match="not list"):
+        model.similar(["river", "lake"])

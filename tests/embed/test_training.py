@@ -80,6 +80,7 @@ def test_more_dimensions_than_the_text_has_directions():
         (["a b"], {"dim": 2.5}, "--dim"),
         (["a b"], {"species": "letters"}, "--species"),
         (["a b"], {"preset": "glove"}, "--preset"),
+        (["a b"], {"preset": "paper", "window": 3}, "--window"),
         (["a b"], {"subsample": float("nan")}, "--subsample"),
     ],
 )

@@ -62,3 +62,9 @@ def test_a_failed_swap_puts_the_old_folder_back(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no room"):
         write(tmp_path / "out", a="2")
     assert contents(tmp_path / "out") == {"a": "1"}
+
+
+def test_the_working_folder_is_not_swapped_from_under_the_shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="working folder"):
+        write(".", a="1")
