@@ -19,7 +19,7 @@ MetadataOption = Annotated[
 ]
 
 
-@with_settings(TextSettings, RunSettings, without=("work_folder",))
+@with_settings(TextSettings, RunSettings)
 def encode(
     corpus: CorpusArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],

@@ -12,11 +12,11 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.resources import RunSettings
+from gibbsvec.runtime.resources import ResumableSettings
 from gibbsvec.runtime.settings import flag
 
 
-@with_settings(TrainSettings, TextSettings, EnsembleSettings, RunSettings)
+@with_settings(TrainSettings, TextSettings, EnsembleSettings, ResumableSettings)
 def train(
     corpus: CorpusArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],

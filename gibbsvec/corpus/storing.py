@@ -45,8 +45,6 @@ def encode(
     `options` are the fields of `TextSettings` and `RunSettings`.
     """
     text, run = split_options(options, TextSettings, RunSettings)
-    if run.work_folder is not None:
-        raise InputError("only train resumes from a work folder; drop work_folder, or give scratch")
     _check_output(output)
     with writing_file(output) as draft, open_executor(run) as executor:
         read = encode_corpus(

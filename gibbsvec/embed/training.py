@@ -20,7 +20,7 @@ from gibbsvec.embed.recipe import fit_recipe
 from gibbsvec.embed.resuming import counting_stages, open_stages, text_stage
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.runtime.executor import Executor
-from gibbsvec.runtime.resources import RunSettings, open_executor
+from gibbsvec.runtime.resources import ResumableSettings, open_executor
 from gibbsvec.runtime.settings import split_options
 
 
@@ -32,10 +32,10 @@ def train(
     `corpus` is a path or several, or any iterable of texts or of token lists. `tokenizer` turns a
     text into tokens in place of ours. `metadata` is a table with a row for each file or text.
     `options` are the fields of `TrainSettings`, `TextSettings`, `EnsembleSettings` and
-    `RunSettings`, which are also the options of `gibbsvec train`.
+    `ResumableSettings`, which are also the options of `gibbsvec train`.
     """
     settings, text, ensemble, run = split_options(
-        options, TrainSettings, TextSettings, EnsembleSettings, RunSettings
+        options, TrainSettings, TextSettings, EnsembleSettings, ResumableSettings
     )
     is_default = settings.preset == "default"
     if not is_default:

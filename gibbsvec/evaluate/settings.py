@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.resources import ThreadSettings
 from gibbsvec.runtime.settings import check_range, setting
 
 BENCHMARKS = ("bats", "google", "simlex-999", "wordsim-353", "men", "rare-words")
@@ -10,7 +11,7 @@ METHODS = ("3cosadd", "3cosmul", "3cosavg", "lrcos", "pairdistance", "neighbour"
 
 
 @dataclass(frozen=True)
-class EvaluationSettings:
+class EvaluationSettings(ThreadSettings):
     """The rules of one evaluation, the same for every set of vectors in it."""
 
     common_vocabulary: bool = setting(False, "Use only the words that all the vectors have.")
@@ -22,14 +23,12 @@ class EvaluationSettings:
     )
     resamples: int = setting(1000, "Resamples behind each 95% interval; 0 for no intervals.")
     seed: int = setting(0, "Seed of the resamples and of LRCos.")
-    threads: int | None = setting(None, "Threads to use. By default, all cores.")
 
     def __post_init__(self) -> None:
         check_range(self, "resamples", 0, 100_000)
         check_range(self, "seed", 0)
         if self.max_words is not None:
             check_range(self, "max_words", 1)
-        if self.threads is not None:
-            check_range(self, "threads", 1, 1024)
+        super().__post_init__()
         if self.gensim_rules and self.letters:
             raise InputError("gensim's rules skip unknown words; drop --letters or --gensim-rules")

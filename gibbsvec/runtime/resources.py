@@ -15,11 +15,21 @@ from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.settings import check_range, setting
 
 
-@dataclass(frozen=True)
-class RunSettings:
-    """Settings that change how a result is computed, never the result."""
+@dataclass(frozen=True, kw_only=True)
+class ThreadSettings:
+    """The base of any settings that say how many threads to use."""
 
     threads: int | None = setting(None, "Threads to use. By default, all cores.")
+
+    def __post_init__(self) -> None:
+        if self.threads is not None:
+            check_range(self, "threads", 1, 1024)
+
+
+@dataclass(frozen=True)
+class RunSettings(ThreadSettings):
+    """Settings that change how a result is computed, never the result."""
+
     memory: str | int | None = setting(
         None,
         "Most memory to use, such as 2GB. By default, half of the machine's, or most of the "
@@ -32,11 +42,6 @@ class RunSettings:
         "or else the system's temporary folder.",
         typed_as=Path | None,
     )
-    work_folder: StrPath | None = setting(
-        None,
-        "Keep finished stages here, and go on from them if a run was stopped.",
-        typed_as=Path | None,
-    )
     cluster: Any = setting(
         None,
         "Address of a Dask scheduler, whose workers then do the work. In Python, also a Client.",
@@ -44,14 +49,28 @@ class RunSettings:
     )
 
     def __post_init__(self) -> None:
-        if self.threads is not None:
-            check_range(self, "threads", 1, 1024)
+        super().__post_init__()
         if self.memory is not None:
             check_budget(parse_size(self.memory), TASK_BYTES, "the smallest run")
         if self.cluster is not None:
             require_extra("dask", "--cluster")
             if isinstance(self.cluster, str) and not self.cluster.strip():
                 raise InputError("--cluster is empty; give an address such as tcp://HOST:8786")
+
+
+@dataclass(frozen=True)
+class ResumableSettings(RunSettings):
+    """For training, the one run with stages worth keeping."""
+
+    work_folder: StrPath | None = setting(
+        None,
+        "Keep finished stages here, and go on from them if a run was stopped.",
+        typed_as=Path | None,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "scratch", self.scratch or self.work_folder)
 
 
 def available_cores() -> int:
@@ -73,6 +92,5 @@ def open_executor(settings: RunSettings) -> Iterator[Executor]:
                 yield executor
         else:
             threads = settings.threads or available_cores()
-            scratch = settings.scratch or settings.work_folder
-            with closing(LocalExecutor(threads, budget, scratch)) as local:
+            with closing(LocalExecutor(threads, budget, settings.scratch)) as local:
                 yield local

@@ -6,13 +6,14 @@ from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings
 from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.settings import ContextSettings
-from gibbsvec.runtime.settings import check_range, setting
+from gibbsvec.runtime.resources import ThreadSettings
+from gibbsvec.runtime.settings import setting
 
 DEFAULT_FAMILIES = ("tfidf", "random")
 
 
 @dataclass(frozen=True)
-class CompareSettings:
+class CompareSettings(ThreadSettings):
     """Settings of the comparison as a whole."""
 
     random_weights: bool = setting(
@@ -20,11 +21,6 @@ class CompareSettings:
     )
     benchmark: str = setting("bats", "Benchmark of `evaluate` to score word vectors on, or none.")
     device: str = setting("auto", "cpu, cuda, cuda:N, mps, or auto for the best that there is.")
-    threads: int | None = setting(None, "Threads to use. By default, all cores.")
-
-    def __post_init__(self) -> None:
-        if self.threads is not None:
-            check_range(self, "threads", 1, 1024)
 
 
 ALL_SETTINGS = (

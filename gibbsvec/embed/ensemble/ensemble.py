@@ -76,8 +76,6 @@ class Ensemble:
         `options` are those of `EnsembleSettings`, `TextSettings` and `RunSettings`.
         """
         settings, text, run = split_options(options, EnsembleSettings, TextSettings, RunSettings)
-        if run.work_folder:
-            raise InputError("only train keeps a work folder; leave out work_folder")
         with open_executor(run) as executor:
             corpus = encode_corpus(
                 source,

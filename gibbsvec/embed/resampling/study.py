@@ -101,8 +101,6 @@ def open_study(
     training, text, ensemble, run = settings
     if training.preset != "default":
         raise InputError("stability and drift work with the default preset only")
-    if run.work_folder:
-        raise InputError("only train keeps a work folder; leave out work_folder")
     with open_executor(run) as executor:
         wanted = tuple(dict.fromkeys([*columns, *ensemble.columns, "file"]))
         corpus = encode_corpus(source, text, executor, columns=wanted, **reading)

@@ -73,7 +73,6 @@ def test_threads_do_not_change_the_result(texts):
         ([], {}, "at least one word"),
         ("lone", {"preset": "paper"}, "default preset only"),
         ("lone", {"unit": "line", "microstate": "document"}, "--unit line is smaller"),
-        ("lone", {"work_folder": "work"}, "only train keeps a work folder"),
         ("lone", {"unit": "book"}, "--unit must be"),
     ],
 )
@@ -97,3 +96,8 @@ def test_the_command_reads_a_folder(texts, tmp_path, run_cli):
     assert "(04.txt, document 5)" in table
     [result] = json.loads(run_cli(*command, "--json").stdout)
     assert f"{result['neighbours'][0]['similarity']:.3f}" in table
+
+
+def test_only_training_takes_a_work_folder():
+    with pytest.raises(TypeError, match="unknown option 'work_folder'"):
+        gibbsvec.stability(["a b"], ["a"], work_folder="work")
