@@ -10,34 +10,17 @@ over its relatives i, where r = count / (count + 30) says how reliable a word's 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.embed.relatives import Relatives
+from gibbsvec.embed.settings import Recipe
 from gibbsvec.runtime.executor import run_ahead
 from gibbsvec.runtime.progress import track
 
 _ROWS_IN_TASK = 512
-
-
-@dataclass(frozen=True)
-class Blend:
-    """Constants of the formula above."""
-
-    rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
-    pair_cosines: tuple[float, float] = (-0.2, 0.2)
-    trust_prior: float = 10  # pairs at cosine 0 added to each rule
-    offset_prior: float = 10  # pairs with no offset added to each rule
-    half_reliable_count: float = 30
-    # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
-    derived_stretch: float = 1.8
-    base_stretch: float = 0.45
-
-
-BLEND = Blend()
 
 
 def blend_relatives(
@@ -45,7 +28,7 @@ def blend_relatives(
     counts: np.ndarray,
     relatives: Relatives,
     threads: int,
-    blend: Blend = BLEND,
+    recipe: Recipe,
 ) -> np.ndarray:
     """Unit `vectors`, each moved towards what its relatives predict for it."""
     bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
@@ -56,9 +39,9 @@ def blend_relatives(
         return np.einsum("ij,ij->i", vectors[bases[part]], vectors[derived[part]])
 
     cosines = _by_parts(cosines_of, np.empty(len(rules)), threads)
-    rule_cosines = np.bincount(rules, cosines) / (np.bincount(rules) + blend.trust_prior)
-    trust = np.interp(rule_cosines, blend.rule_cosines, (0, 1))[rules]
-    trust *= np.interp(cosines, blend.pair_cosines, (0, 1))
+    rule_cosines = np.bincount(rules, cosines) / (np.bincount(rules) + recipe.trust_prior)
+    trust = np.interp(rule_cosines, recipe.rule_cosines, (0, 1))[rules]
+    trust *= np.interp(cosines, recipe.pair_cosines, (0, 1))
     n_rules = len(rule_cosines)
     bases, derived, rules, trust = (part[trust > 0] for part in (bases, derived, rules, trust))
 
@@ -68,12 +51,12 @@ def blend_relatives(
     support = np.bincount(rules, trust, n_rules) / 2
     offsets = np.empty((n_rules, vectors.shape[1]), np.float32)
     _by_parts(lambda part: unit_rows(differences[part] @ vectors), offsets, threads)
-    offsets *= (support / (support + blend.offset_prior))[:, None]
+    offsets *= (support / (support + recipe.offset_prior))[:, None]
 
-    reliability = counts / (counts + blend.half_reliable_count)
+    reliability = counts / (counts + recipe.half_reliable_count)
     shares = trust * reliability[others]
     shares /= (reliability * (1 + np.bincount(words, shares, len(vectors))))[words]
-    stretches = np.where(is_derived, blend.derived_stretch, -blend.base_stretch)
+    stretches = np.where(is_derived, recipe.derived_stretch, -recipe.base_stretch)
     pooling = _matrix(shares, words, others, len(vectors), len(vectors))
     shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)
 

@@ -72,7 +72,8 @@ def fit_recipe(
     if has_letters:
         executor.reserve(footprint.letters)
         found = relatives.result() if relatives else find_relatives(words)
-        vectors = blend_relatives(vectors, counts, found, min(executor.threads, available_cores()))
+        threads = min(executor.threads, available_cores())
+        vectors = blend_relatives(vectors, counts, found, threads, recipe)
         letters = LookAlikes(words, vectors, counts)
     embedding = Embedding(words, vectors, counts, corpus.text, letters, {"recipe": asdict(recipe)})
     return Fit(embedding, species, basis)

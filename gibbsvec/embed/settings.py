@@ -1,5 +1,6 @@
 """What a user chooses when training, and the constants of the default recipe."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -74,10 +75,32 @@ class Recipe:
     singular_power: float = 0.3
     centre_rows: int = 10_000  # the commonest words, whose mean is subtracted
 
+    # The letters step; letters.py has the formula.
+    rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
+    pair_cosines: tuple[float, float] = (-0.2, 0.2)
+    trust_prior: float = 10  # pairs at cosine 0 added to each rule
+    offset_prior: float = 10  # pairs with no offset added to each rule
+    half_reliable_count: float = 30
+    # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
+    derived_stretch: float = 1.8
+    base_stretch: float = 0.45
+
     def for_corpus(self, n_tokens: int, dim: int) -> "Recipe":
-        """With fewer core rows for a small corpus, whose rarer words would add only noise."""
+        """The constants for a corpus of this size.
+
+        A small corpus gets fewer core rows, since its rarer words would add only noise. From 20 to
+        60 million tokens, weak components become reliable and offsets need less help.
+        """
         core_rows = max(min(self.core_rows, round(3.6 * n_tokens**0.5)), 4 * dim)
-        return replace(self, core_rows=core_rows, centre_rows=core_rows * 2 // 3)
+        plenty = min(max(math.log(n_tokens / 20e6, 3), 0), 1)
+        return replace(
+            self,
+            core_rows=core_rows,
+            centre_rows=core_rows * 2 // 3,
+            singular_power=self.singular_power - 0.15 * plenty,
+            derived_stretch=self.derived_stretch * (1 - 0.25 * plenty),
+            base_stretch=self.base_stretch * (1 - 0.25 * plenty),
+        )
 
 
 RECIPE = Recipe()

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from gibbsvec.embed import relatives as rules
 from gibbsvec.embed.lengths import unit_rows
-from gibbsvec.embed.letters import Blend, blend_relatives
+from gibbsvec.embed.letters import blend_relatives
 from gibbsvec.embed.relatives import find_relatives
+from gibbsvec.embed.settings import RECIPE
 from gibbsvec.embed.spelling import LookAlikes
 
 STEMS = ["".join(letters) for letters in product("bdgkñ", "aoи", "lmp")]
@@ -63,7 +64,7 @@ def language():
 def test_true_forms_move_together_and_look_alikes_stay(language):
     words, vectors, counts = language
     stems, plurals, unrelated = np.split(
-        blend_relatives(vectors, counts, find_relatives(words), 2), 3
+        blend_relatives(vectors, counts, find_relatives(words), 2, RECIPE), 3
     )
     before = np.split(vectors, 3)
     assert (stems * plurals).sum(axis=1).mean() > (before[0] * before[1]).sum(axis=1).mean() + 0.1
@@ -72,29 +73,29 @@ def test_true_forms_move_together_and_look_alikes_stay(language):
 
 def test_blend_follows_its_formula(language):
     words, vectors, counts = language
-    found, blend = find_relatives(words), Blend()
-    reliability = counts / (counts + blend.half_reliable_count)
+    found = find_relatives(words)
+    reliability = counts / (counts + RECIPE.half_reliable_count)
     sums, totals = np.zeros(vectors.shape), np.ones(len(words))
     for rule in set(found.rules):
         pairs = list(
             zip(*(side[found.rules == rule] for side in (found.bases, found.derived)), strict=True)
         )
         cosines = np.array([vectors[i] @ vectors[j] for i, j in pairs])
-        mean = cosines.sum() / (len(pairs) + blend.trust_prior)
-        trust = np.interp(mean, blend.rule_cosines, (0, 1)) * np.interp(
-            cosines, blend.pair_cosines, (0, 1)
+        mean = cosines.sum() / (len(pairs) + RECIPE.trust_prior)
+        trust = np.interp(mean, RECIPE.rule_cosines, (0, 1)) * np.interp(
+            cosines, RECIPE.pair_cosines, (0, 1)
         )
         offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
-        offset *= trust.sum() / (trust.sum() + blend.offset_prior)
+        offset *= trust.sum() / (trust.sum() + RECIPE.offset_prior)
         for (i, j), weight in zip(pairs, trust, strict=True):
             for word, other, stretch in (
-                (j, i, blend.derived_stretch),
-                (i, j, -blend.base_stretch),
+                (j, i, RECIPE.derived_stretch),
+                (i, j, -RECIPE.base_stretch),
             ):
                 sums[word] += weight * reliability[other] * (vectors[other] + stretch * offset)
                 totals[word] += weight * reliability[other]
     expected = unit_rows(vectors + sums / (reliability * totals)[:, None])
-    assert blend_relatives(vectors, counts, found, 1) == pytest.approx(expected, abs=1e-5)
+    assert blend_relatives(vectors, counts, found, 1, RECIPE) == pytest.approx(expected, abs=1e-5)
 
 
 def test_an_unseen_word_takes_after_the_words_spelt_like_it():
