@@ -23,7 +23,8 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and re
 
 # The command line, which signals itself at a chosen step once its scratch folder holds files.
 SIGNALLED = """
-import os, sys
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 from gibbsvec.cli import main
 from gibbsvec.runtime.progress import report_progress
 number, wanted = int(sys.argv.pop(1)), sys.argv.pop(1)
