@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import fields
 from typing import Annotated, Any
 
 import typer
@@ -11,16 +10,15 @@ from gibbsvec.cli.options import Command, with_settings
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
-from gibbsvec.runtime.resources import RunSettings
+from gibbsvec.runtime.resources import ThreadSettings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 
 
 def with_study_settings(own: type) -> Callable[[Command], Command]:
     """A command's own options, and those of `train` that apply to a corpus held in memory."""
-    elsewhere = [declared.name for declared in fields(RunSettings) if declared.name != "threads"]
-    classes = (own, TrainSettings, TextSettings, EnsembleSettings, RunSettings)
-    return with_settings(*classes, without=("preset", *elsewhere))
+    classes = (own, TrainSettings, TextSettings, EnsembleSettings, ThreadSettings)
+    return with_settings(*classes, without=("preset",))
 
 
 def print_json(value: Any) -> None:

@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from gibbsvec.embed.counting import count_rows
+from gibbsvec.embed.counting import close_row, count_rows
 from gibbsvec.embed.indexing import Contexts, ShardIndex
 from gibbsvec.embed.sparse import SparseRows
 from gibbsvec.runtime.kernels import kernel
@@ -85,8 +85,5 @@ def _add_parts(
                 column = total_columns[n_cells] = columns[cell]
                 n_cells += np.uint64(sums[column] == 0)
                 sums[column] += values[cell]
-        for cell in range(np.uint64(total_starts[row]), n_cells):
-            totals[cell] = sums[total_columns[cell]]
-            sums[total_columns[cell]] = 0
-        total_starts[row + 1] = n_cells
+        close_row(row, n_cells, sums, total_starts, total_columns, totals)
     return total_starts[-1]

@@ -127,8 +127,16 @@ def _sum_windows(
                 # Written always and kept only if new, since a branch here would be a coin toss.
                 columns[n_cells] = column
                 n_cells += np.uint64(before == 0)
-        for cell in range(np.uint64(starts[row]), n_cells):
-            values[cell] = sums[columns[cell]]
-            sums[columns[cell]] = 0
-        starts[row + 1] = n_cells
+        close_row(row, n_cells, sums, starts, columns, values)
     return starts[-1]
+
+
+@kernel
+def close_row(
+    row: int, end: int, sums: np.ndarray, starts: np.ndarray, columns: np.ndarray, out: np.ndarray
+) -> None:
+    """End `row` at cell `end`: move its columns' sums to `out`, and clear them for the next."""
+    for cell in range(np.uint64(starts[row]), end):
+        out[cell] = sums[columns[cell]]
+        sums[columns[cell]] = 0
+    starts[row + 1] = end

@@ -73,7 +73,6 @@ class Recipe:
     core_rows: int = 15_000  # the commonest words, which the basis is fitted to
     iterations: int = 3
     singular_power: float = 0.3
-    centre_rows: int = 10_000  # the commonest words, whose mean is subtracted
 
     # The letters step; letters.py has the formula.
     rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
@@ -84,6 +83,11 @@ class Recipe:
     # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
     derived_stretch: float = 1.8
     base_stretch: float = 0.45
+
+    @property
+    def centre_rows(self) -> int:
+        """The commonest words, whose mean is subtracted."""
+        return self.core_rows * 2 // 3
 
     def for_corpus(self, n_tokens: int, dim: int) -> "Recipe":
         """The constants for a corpus of this size.
@@ -96,7 +100,6 @@ class Recipe:
         return replace(
             self,
             core_rows=core_rows,
-            centre_rows=core_rows * 2 // 3,
             singular_power=self.singular_power - 0.15 * plenty,
             derived_stretch=self.derived_stretch * (1 - 0.25 * plenty),
             base_stretch=self.base_stretch * (1 - 0.25 * plenty),

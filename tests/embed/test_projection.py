@@ -20,7 +20,7 @@ def test_vectors_are_those_of_an_exact_svd():
     rng = np.random.default_rng(0)
     texts = [[f"w{rng.integers(6)}-{rng.integers(30)}" for _ in range(3)] for _ in range(500)]
     texts += [[f"w{topic}-{i}" for i in rng.integers(30, size=10)] for topic in [*range(6)] * 300]
-    recipe = replace(RECIPE, core_rows=150, centre_rows=100, position_columns=40)
+    recipe = replace(RECIPE, core_rows=150, position_columns=40)
     executor, dim = LocalExecutor(2), 6
     corpus = encode_corpus(texts, TextSettings(), executor)
     vocabulary = build_vocabulary(corpus, 1, executor)
