@@ -15,7 +15,7 @@ from gibbsvec.runtime.errors import InputError
 PICKLE_SUFFIXES = (".kv", ".kvmodel", ".wordvectors", ".model", ".gensim", ".pkl", ".pickle")
 
 _HEAD_BYTES = 4096
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n)")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|\Z)")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _TEXT_ENTRY = re.compile(rb"\s*\S*(?:[ \t]+[-+.\deE]+)+[ \t]*(?:[\r\n]|[^\n]{0,30}\Z)")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")

@@ -65,6 +65,11 @@ def test_any_vectors_read_back_exactly(folder, suffix, vectors):
     assert_holds(load(folder / f"any{suffix}"), *vectors)
 
 
+def test_a_file_cut_just_after_its_header_is_refused(read):
+    with pytest.raises(InputError, match="header says 3"):
+        read(b"3 9", "cut.vec")
+
+
 @pytest.mark.parametrize("suffix", [".bin", ".vec", ".parquet"])
 @given(vectors=embeddings(), share=st.floats(0, 1), byte=st.none() | st.integers(0, 255))
 def test_any_cut_or_changed_file_is_read_or_refused(folder, read, suffix, vectors, share, byte):
