@@ -5,7 +5,7 @@ from numba import int64, uint64
 
 from gibbsvec.corpus import characters as kind
 from gibbsvec.corpus.shard import Break
-from gibbsvec.corpus.word_table import load_eight_bytes
+from gibbsvec.runtime.intrinsics import load_eight_bytes
 from gibbsvec.runtime.kernels import kernel
 
 LONGEST_TOKEN = 255  # bytes

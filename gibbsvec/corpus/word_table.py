@@ -1,14 +1,11 @@
 """A compiled hash table that numbers distinct words."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types, uint64
-from numba.extending import intrinsic
+from numba import uint64
 
 from gibbsvec.corpus.shard import WordList
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.intrinsics import load_eight_bytes
 from gibbsvec.runtime.kernels import kernel
 
 MOST_WORDS = 2**30
@@ -79,18 +76,6 @@ class WordTable:
         table = self._slots, self._keys, self._letters, self._offsets, self._count
         done, self._count = _look_up(*table, *map(read_only, (text, starts, ends)), out, add)
         return done
-
-
-@intrinsic
-def load_eight_bytes(_: Any, array: Any, index: Any) -> Any:
-    """`array[index:index + 8]` as a little-endian uint64, with no check of bounds."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(64).as_pointer())
-        return builder.load(address, align=1)
-
-    return types.uint64(array, index), generate
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Counts of the same rows over different parts of a corpus, added in bounded memory.
 
-Parts are added in the corpus's order and columns stay in the order first met, so the sum is what
-one count over the whole gives, to the bit wherever all microstates weigh the same.
+Parts are added in the corpus's order, so the sum is what one count over the whole gives, to the bit
+wherever all microstates weigh the same.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,8 @@ from itertools import groupby
 
 import numpy as np
 
-from gibbsvec.embed.counting import close_row, count_rows
+from gibbsvec.embed.accumulator import Accumulator, accumulate, close_row, new_accumulator
+from gibbsvec.embed.counting import count_rows
 from gibbsvec.embed.indexing import Contexts, ShardIndex
 from gibbsvec.embed.sparse import SparseRows
 from gibbsvec.runtime.kernels import kernel
@@ -61,9 +62,9 @@ def _add(parts: list[SparseRows], n_columns: int) -> SparseRows:
     columns = np.concatenate([part.columns for part in parts])
     values = np.concatenate([part.values for part in parts], dtype=np.float64)
     total_starts = np.zeros(len(starts), np.int64)
-    total_columns, totals = np.empty(len(columns) + 1, columns.dtype), np.empty(len(columns))
+    total_columns, totals = np.empty(len(columns), columns.dtype), np.empty(len(columns))
     n_cells = _add_parts(
-        starts, columns, values, np.zeros(n_columns), total_starts, total_columns, totals
+        starts, columns, values, new_accumulator(n_columns), total_starts, total_columns, totals
     )
     return SparseRows(total_starts, total_columns[:n_cells], totals[:n_cells])
 
@@ -73,17 +74,15 @@ def _add_parts(
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
-    sums: np.ndarray,
+    accumulator: Accumulator,
     total_starts: np.ndarray,
     total_columns: np.ndarray,
     totals: np.ndarray,
 ) -> int:
-    n_cells = np.uint64(0)
+    sums, marks, _ = accumulator
     for row in range(len(starts) - 1):
         for part in range(starts.shape[1]):
             for cell in range(np.uint64(starts[row, part]), np.uint64(starts[row + 1, part])):
-                column = total_columns[n_cells] = columns[cell]
-                n_cells += np.uint64(sums[column] == 0)
-                sums[column] += values[cell]
-        close_row(row, n_cells, sums, total_starts, total_columns, totals)
+                accumulate(sums, marks, columns[cell], values[cell])
+        close_row(accumulator, row, total_starts, total_columns, totals)
     return total_starts[-1]

@@ -36,7 +36,11 @@ class Block:
     """Consecutive rows of the matrix."""
 
     cells: tuple[SparseRows, ...]  # for each species
-    squares: np.ndarray  # (species, rows): sums of squared cells
+    squares: tuple[float, ...]  # the sum of each species' squared cells
+
+    @classmethod
+    def of(cls, by_species: Iterable[tuple[SparseRows, float]]) -> "Block":
+        return cls(*zip(*by_species, strict=True))
 
 
 @dataclass(frozen=True)
@@ -131,19 +135,14 @@ class _Counter:
 def build_block(shards: Iterable[Sequence[ShardIndex]], plan: Plan, first: int, last: int) -> Block:
     """Rows `first` up to `last`, from each shard's index of each species."""
     by_species = zip(zip(*shards, strict=True), plan, strict=True)
-    return _block(
+    return Block.of(
         weigh_rows(count_in_runs(indexes, contexts, first, last), weighting)
         for indexes, (contexts, weighting) in by_species
     )
 
 
 def _add_block(bands: Sequence[Band], plan: Plan, first: int, last: int) -> Block:
-    return _block(
+    return Block.of(
         weigh_rows(add_bands(bands, species, contexts.n_columns, first, last), weighting)
         for species, (contexts, weighting) in enumerate(plan)
     )
-
-
-def _block(weighted: Iterable[tuple[SparseRows, np.ndarray]]) -> Block:
-    cells, squares = zip(*weighted, strict=True)
-    return Block(cells, np.array(squares))

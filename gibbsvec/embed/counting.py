@@ -8,9 +8,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gibbsvec.embed.accumulator import Accumulator, accumulate, close_row, new_accumulator
 from gibbsvec.embed.indexing import BLANKS, Contexts, ShardIndex
 from gibbsvec.embed.sparse import SparseRows
+from gibbsvec.runtime.intrinsics import prefetch
 from gibbsvec.runtime.kernels import kernel
+
+_PREFETCH_WINDOWS = 24
 
 
 def count_rows(
@@ -24,19 +28,18 @@ def count_rows(
     most_cells = np.minimum(np.diff(starts) * len(contexts.offsets), contexts.n_columns).sum()
     counts = SparseRows(
         np.zeros(last - first + 1, np.int64),
-        np.empty(most_cells + 1, np.uint16),
+        np.empty(most_cells, np.uint16),
         np.empty(most_cells, np.float64),
     )
     per_word = contexts.columns_per_word
-    sums = np.zeros(contexts.n_columns + BLANKS * per_word)
-    sums[contexts.n_columns :] = 1  # so that the blanks never look newly met
     n_cells = _sum_windows(
         *(windows, weights, starts),
         (np.array(contexts.offsets) + contexts.radius).astype(np.uint32),
         np.array(contexts.weights, np.float64),
         np.arange(len(contexts.offsets), dtype=np.uint32) % per_word,
         np.uint32(per_word),
-        *(sums, counts.starts, counts.columns, counts.values),
+        new_accumulator(contexts.n_columns, spare=BLANKS * per_word),
+        *(counts.starts, counts.columns, counts.values),
     )
     return SparseRows(counts.starts, counts.columns[:n_cells], counts.values[:n_cells])
 
@@ -94,6 +97,9 @@ def _copy_windows(
     for i in range(_first_at_least(rows, first), _first_at_least(rows, first + len(cursors))):
         shift = cursors[rows[i] - first] - starts[i]
         for occurrence in range(starts[i], starts[i + 1]):
+            ahead = np.int64(places[min(occurrence + _PREFETCH_WINDOWS, len(places) - 1)])
+            prefetch(stream, ahead - width // 2)
+            prefetch(stream, ahead + width // 2)
             left = np.uint64(places[np.uint64(occurrence)] - width // 2)
             for slot in range(np.uint64(width)):
                 windows[np.uint64(occurrence + shift), slot] = stream[left + slot]
@@ -111,32 +117,17 @@ def _sum_windows(
     slot_weights: np.ndarray,
     slot_columns: np.ndarray,
     columns_per_word: int,
-    sums: np.ndarray,
+    accumulator: Accumulator,
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    n_cells = np.uint64(0)
+    sums, marks, _ = accumulator
     for row in range(len(starts) - 1):
         for window in range(np.uint64(window_starts[row]), np.uint64(window_starts[row + 1])):
             weight = np.float64(weights[window])
             for i in range(np.uint64(len(slots))):
                 column = windows[window, slots[i]] * columns_per_word + slot_columns[i]
-                before = sums[column]
-                sums[column] = before + weight * slot_weights[i]
-                # Written always and kept only if new, since a branch here would be a coin toss.
-                columns[n_cells] = column
-                n_cells += np.uint64(before == 0)
-        close_row(row, n_cells, sums, starts, columns, values)
+                accumulate(sums, marks, column, weight * slot_weights[i])
+        close_row(accumulator, row, starts, columns, values)
     return starts[-1]
-
-
-@kernel
-def close_row(
-    row: int, end: int, sums: np.ndarray, starts: np.ndarray, columns: np.ndarray, out: np.ndarray
-) -> None:
-    """End `row` at cell `end`: move its columns' sums to `out`, and clear them for the next."""
-    for cell in range(np.uint64(starts[row]), end):
-        out[cell] = sums[columns[cell]]
-        sums[columns[cell]] = 0
-    starts[row + 1] = end

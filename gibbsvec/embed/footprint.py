@@ -36,14 +36,13 @@ def recipe_footprint(
     row = 2 * (settings.dim + _PADDED_DIMENSIONS)
     basis = row * sum(one.contexts.n_columns for one in species)
     core = row * min(n_words, recipe.core_rows)
-    # A new basis is joined from parts while the last one is still in use.
-    projecting = words + max(3 * basis + core, basis + core + vectors)
+    projecting = words + 2 * basis + core + vectors  # the first basis stays, to damp with
     # Each thread has a block's vectors in several forms, and results that wait their turn.
     task = max(TASK_BYTES, 14 * row * min(n_words, MOST_ROWS_IN_BLOCK))
     if "letters" not in settings.species:
         return Footprint(words, projecting, task)
     finding, pooling = _BYTES_TO_FIND_RELATIVES * n_words, _BYTES_TO_POOL_RELATIVES * n_words
-    letters = words + basis + vectors + max(finding, vectors + pooling)
+    letters = words + vectors + max(finding, vectors + pooling)
     return Footprint(words, projecting, task, letters, finding)
 
 

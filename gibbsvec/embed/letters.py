@@ -4,9 +4,10 @@ A rule such as → -ness is trusted as far as its pairs already have similar vec
 and Och 2015), so "sad" and "sadness" inform each other while "car" and "card" do not. A word's new
 vector is the direction of
 
-    W_j + Σ_i trust_ij · r_i · (W_i ± stretch · offset_rule) / (r_j · (1 + Σ_i trust_ij · r_i))
+    W_j + Σ_i w_ij · (W_i ± stretch · offset_rule) / (r_j · (prior + Σ_i w_ij))
 
-over its relatives i, where r = count / (count + 30) says how reliable a word's own vector is.
+over its relatives i. Here r = count / (count + 25) says how reliable a word's own vector is, and
+w_ij = trust_ij · r_i · √(the rule's mean cosine).
 """
 
 from collections.abc import Callable
@@ -54,8 +55,9 @@ def blend_relatives(
     offsets *= (support / (support + recipe.offset_prior))[:, None]
 
     reliability = counts / (counts + recipe.half_reliable_count)
-    shares = trust * reliability[others]
-    shares /= (reliability * (1 + np.bincount(words, shares, len(vectors))))[words]
+    shares = trust * reliability[others] * np.sqrt(rule_cosines[rules])
+    totals = recipe.pooling_prior + np.bincount(words, shares, len(vectors))
+    shares /= (reliability * totals)[words]
     stretches = np.where(is_derived, recipe.derived_stretch, -recipe.base_stretch)
     pooling = _matrix(shares, words, others, len(vectors), len(vectors))
     shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)

@@ -1,8 +1,9 @@
 """Random projection of the cells, sharpened by power iterations on the commonest rows.
 
-With A the core rows at unit length and Y random, each iteration makes Z = AᵀY and then an
-orthonormal Y from AZ (Halko, Martinsson and Tropp 2011). The last AZ is close to UΣ²Qᵀ for A's
-leading singular vectors U, so a row a of any word has the vector a·Z·Q·Σ^(power − 2).
+With A those rows and Y random, each iteration makes Z = AᵀY and then an orthonormal Y from AZ
+(Halko, Martinsson and Tropp 2011). Before the last iteration, the cells are damped by what Z
+predicts. AZ is close to UΣ²Qᵀ for A's leading singular vectors U, so a damped row a of any word
+has the vector a·Z·Q·Σ^(power − 2).
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,38 +15,39 @@ from typing import Any
 import numpy as np
 
 from gibbsvec.embed.cells import Block, Cells
+from gibbsvec.embed.core import STEP, Core
+from gibbsvec.embed.damping import Damping
 from gibbsvec.embed.lengths import unit_rows
+from gibbsvec.embed.panels import PANEL_WIDTH, join_panels, pack
+from gibbsvec.embed.products import multiply
 from gibbsvec.embed.settings import Recipe
-from gibbsvec.embed.sparse import (
-    PANEL_WIDTH,
-    SparseRows,
-    join_panels,
-    multiply,
-    pack,
-    stack,
-    transpose,
-)
-from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Executor, Ref, Task
+from gibbsvec.runtime.memory import release_freed_memory
 
 _SPARE_DIMENSIONS = 16
-_CELLS_IN_STRIP = 2_500_000  # few enough for a transposition to stay in cache
-_STRIPS_IN_TASK = 24  # a cluster's worker holds all of a task's input at once
-_COLUMN_TASKS = 32
-_STEP = "Projecting"
 
 
 @dataclass(frozen=True)
 class Basis:
     """Maps rows of cells to vectors. Any reweighting of the same corpus can share it."""
 
+    damping: Damping
     columns: tuple[np.ndarray, ...]  # Z for each species, packed in panels
     rotation: np.ndarray  # float32 Q·Σ^(power − 2), a column for each dimension
     centre: np.ndarray  # float32 mean direction of the commonest words
 
-    def project(self, cells: Sequence[SparseRows]) -> np.ndarray:
-        """The unit vector of each row, given its cells of each species."""
-        return _vectors(_product(cells, self.columns), self.rotation, self.centre)
+    def project(self, block: Block) -> np.ndarray:
+        """The unit vector of each row."""
+        damped = self.damping.apply(block, _product(block, self.damping.columns))
+        return _vectors(_product(damped, self.columns), self.rotation, self.centre)
+
+
+@dataclass(frozen=True)
+class _Iteration:
+    columns: tuple[np.ndarray, ...]  # Z
+    products: list[Ref]  # AZ, by blocks
+    axes: np.ndarray  # Q
+    singular_values: np.ndarray
 
 
 def project_cells(
@@ -54,152 +56,106 @@ def project_cells(
     """Fit a basis to the core rows, and give every row's unit vector on it."""
     n_rows = cells.edges[-1]
     edges = cells.edges[: cells.edges.index(min(recipe.core_rows, n_rows)) + 1]
-    core = _Core(cells, edges, executor)
     width = -(-(dim + _SPARE_DIMENSIONS) // PANEL_WIDTH) * PANEL_WIDTH
-    tasks = [(scales, width, seed, block) for block, scales in enumerate(core.row_scales)]
-    rows = join_panels(list(executor.collect(_STEP, _random_rows, tasks)))
-    for remaining in reversed(range(recipe.iterations)):
-        columns = core.transposed_product(rows)
-        shared = executor.share(columns)
-        products = executor.keep(_STEP, _block_product, [(b, shared) for b in core.blocks])
-        scaled = list(zip(products, core.row_scales, strict=True))
-        axes, singular_values = _principal_axes(_total(executor, _gram, scaled))
-        if remaining:
-            whitening = executor.share((axes / singular_values**2).astype(np.float32))
-            whitened = executor.collect(_STEP, _whitened_rows, [(*t, whitening) for t in scaled])
-            rows = join_panels(list(whitened))
+    damping, damped, rows = _damp_core(cells, edges, width, seed, recipe, executor)
+    fit = _iterate(Core(damped, edges, cells.species, executor), rows)
+    del damped, rows
+    release_freed_memory()  # or the vectors would come on top of the holes that the core left
 
-    rotation = (axes * singular_values ** (recipe.singular_power - 2))[:, :dim].astype(np.float32)
-    del core, rows
+    scales = fit.singular_values ** (recipe.singular_power - 2)
+    rotation = (fit.axes * scales)[:, :dim].astype(np.float32)
     shared_rotation, n_common = executor.share(rotation), min(recipe.centre_rows, edges[-1])
     common = [
         (product, shared_rotation, n_common - first)
-        for product, first in zip(products, edges, strict=False)
+        for product, first in zip(fit.products, edges, strict=False)
         if first < n_common
     ]
     centre = _total(executor, _direction_sum, common) / n_common
-    others = [(block, shared, shared_rotation, centre) for block in cells.blocks[len(products) :]]
+    basis = Basis(damping, fit.columns, rotation, centre)
+    shared = executor.share(basis)
     parts = chain(
-        executor.collect(_STEP, _vectors, [(one, shared_rotation, centre) for one in products]),
-        executor.collect(_STEP, _block_vectors, others),
+        executor.collect(STEP, _vectors, [(one, shared_rotation, centre) for one in fit.products]),
+        executor.collect(
+            STEP, Basis.project, [(shared, b) for b in cells.blocks[len(edges) - 1 :]]
+        ),
     )
     vectors = np.empty((n_rows, dim), np.float32)
     for part, (first, last) in zip(parts, pairwise(cells.edges), strict=True):
         vectors[first:last] = part
-    return Basis(columns, rotation, centre), vectors
+    return basis, vectors
 
 
-class _Core:
-    """The rows that the basis is fitted to, also held by column, in strips of rows."""
+def _damp_core(
+    cells: Cells, edges: list[int], width: int, seed: int, recipe: Recipe, executor: Executor
+) -> tuple[Damping, list[Ref], np.ndarray]:
+    """The damping from a first basis, the core's damped blocks, and the Y to go on from."""
+    core = Core(cells.blocks[: len(edges) - 1], edges, cells.species, executor)
+    draws = [(n_rows, width, seed, block) for block, n_rows in enumerate(np.diff(edges).tolist())]
+    rows = join_panels(executor.collect(STEP, _random_rows, draws), edges[-1], width)
+    fit = _iterate(core, rows, draws)
+    rows = _whiten(fit, edges, executor)
+    for _ in range(recipe.iterations - 2):
+        del fit
+        fit = _iterate(core, rows)
+        rows = _whiten(fit, edges, executor)
+    strengths = tuple(
+        one.damping / weight if weight else 0
+        for one, weight in zip(cells.species, core.weights.tolist(), strict=True)
+    )
+    inverse_gram = (fit.axes / fit.singular_values**2 @ fit.axes.T).astype(np.float32)
+    damping = Damping(fit.columns, inverse_gram, strengths)
+    shared = executor.share(damping)
+    tasks = [(shared, *both) for both in zip(core.blocks, fit.products, strict=True)]
+    del core
+    return damping, executor.keep(STEP, Damping.apply, tasks), rows
 
-    def __init__(self, cells: Cells, edges: list[int], executor: Executor) -> None:
-        self.executor, self.blocks = executor, cells.blocks[: len(edges) - 1]
-        sizes, parts = zip(
-            *executor.collect(_STEP, _outline, [(b,) for b in self.blocks]), strict=True
-        )
-        squares = np.concatenate(parts, axis=1)
-        if not squares.any():
-            raise InputError(
-                "no two words of the vocabulary stand near each other; give running text, "
-                "lower --min-count or choose a longer --microstate"
-            )
-        shares = np.array([species.share for species in cells.species])
-        totals = squares.sum(axis=1)
-        self.species_weights = shares**2 * totals.sum() / np.where(totals > 0, totals, np.inf)
-        lengths = np.sqrt(self.species_weights @ squares)
-        row_scales = 1 / np.where(lengths > 0, lengths, np.inf)
-        self.row_scales = np.split(row_scales.astype(np.float32)[:, None], edges[1:-1])
 
-        self.n_columns = tuple(species.contexts.n_columns for species in cells.species)
-        strip_of_block = np.cumsum(sizes) // _CELLS_IN_STRIP
-        firsts = np.flatnonzero(np.diff(strip_of_block, prepend=-1)).tolist()
-        tasks = [
-            (self.blocks[first:last], edges[first], self.n_columns)
-            for first, last in pairwise([*firsts, len(self.blocks)])
-        ]
-        self.strips = executor.keep(_STEP, _strip, tasks)
+def _iterate(core: Core, rows: np.ndarray, draws: Sequence[Task] = ()) -> _Iteration:
+    """One iteration from the packed Y. If that is random, `draws` says how each block was drawn."""
+    executor, columns = core.executor, core.transposed_product(rows)
+    shared = executor.share(columns)
+    if draws:
+        tasks = [(block, shared, *draw) for block, draw in zip(core.blocks, draws, strict=True)]
+        products = executor.keep(STEP, _shifted_product, tasks)
+    else:
+        products = executor.keep(STEP, _product, [(block, shared) for block in core.blocks])
+    gram = _total(executor, _gram, [(product,) for product in products])
+    return _Iteration(columns, products, *_principal_axes(gram))
 
-    def transposed_product(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Aᵀ times the packed `rows`, for each species, with the species' scale applied twice."""
-        shared: Ref = self.executor.share(rows)
-        spans = [_column_spans(size) for size in self.n_columns]
-        parts = [(species, *span) for species in range(len(spans)) for span in spans[species]]
-        firsts = range(0, len(self.strips), _STRIPS_IN_TASK)
-        *earlier, final = (self.strips[first : first + _STRIPS_IN_TASK] for first in firsts)
-        sums: list[Ref] = [None] * len(parts)
-        for strips in earlier:
-            steps = [(strips, shared, *both) for both in zip(parts, sums, strict=True)]
-            sums = self.executor.keep(_STEP, _strips_product, steps)
-        tasks = [
-            (self.species_weights[part[0]], final, shared, part, so_far)
-            for part, so_far in zip(parts, sums, strict=True)
-        ]
-        packed = iter(list(self.executor.collect(_STEP, _packed_product, tasks)))
-        return tuple(join_panels([next(packed) for _ in species]) for species in spans)
+
+def _whiten(fit: _Iteration, edges: list[int], executor: Executor) -> np.ndarray:
+    """The orthonormal Y from AZ, packed."""
+    whitening = executor.share((fit.axes / fit.singular_values**2).astype(np.float32))
+    parts = executor.collect(STEP, _whitened_rows, [(one, whitening) for one in fit.products])
+    return join_panels(parts, edges[-1], len(fit.axes))
 
 
 def _total(executor: Executor, function: Callable[..., Any], tasks: Iterable[Task]) -> np.ndarray:
-    return reduce(np.add, executor.collect(_STEP, function, tasks))
+    return reduce(np.add, executor.collect(STEP, function, tasks))
 
 
-def _column_spans(n_columns: int) -> list[tuple[int, int]]:
-    # Early columns are the fullest, so their spans are the shortest.
-    n_spans = min(_COLUMN_TASKS, -(-n_columns // 512))
-    edges = np.unique(np.round(np.linspace(0, 1, n_spans + 1) ** 2 * n_columns)).astype(int)
-    return list(pairwise(edges.tolist()))
-
-
-def _outline(block: Block) -> tuple[int, np.ndarray]:
-    return sum(len(part.columns) for part in block.cells), block.squares
-
-
-def _strip(
-    blocks: Iterable[Block], first_row: int, n_columns: tuple[int, ...]
-) -> tuple[int, tuple[SparseRows, ...]]:
-    by_species = zip(*(block.cells for block in blocks), strict=True)
-    return first_row, tuple(map(transpose, map(stack, by_species), n_columns))
-
-
-def _strips_product(
-    strips: Iterable[tuple[int, tuple[SparseRows, ...]]],
-    rows: np.ndarray,
-    part: tuple[int, int, int],
-    so_far: np.ndarray | None,
-) -> np.ndarray:
-    """The sums `so_far` carried through more strips, for a species and a span of its columns."""
-    species, first, last = part
-    shape = last - first, len(rows) * PANEL_WIDTH
-    sums = np.zeros(shape, np.float32) if so_far is None else so_far.copy()
-    for first_row, by_species in strips:
-        multiply(by_species[species].between(first, last), rows, sums, first_row)
-    return sums
-
-
-def _packed_product(weight: float, *task: Any) -> np.ndarray:
-    sums = _strips_product(*task)
-    sums *= np.float32(weight)
-    return pack(sums)
-
-
-def _product(cells: Sequence[SparseRows], columns: Sequence[np.ndarray]) -> np.ndarray:
-    sums = np.zeros((len(cells[0]), len(columns[0]) * PANEL_WIDTH), np.float32)
-    for rows, panels in zip(cells, columns, strict=True):
+def _product(block: Block, columns: Sequence[np.ndarray]) -> np.ndarray:
+    sums = np.zeros((len(block.cells[0]), len(columns[0]) * PANEL_WIDTH), np.float32)
+    for rows, panels in zip(block.cells, columns, strict=True):
         multiply(rows, panels, sums)
     return sums
 
 
-def _block_product(block: Block, columns: Sequence[np.ndarray]) -> np.ndarray:
-    return _product(block.cells, columns)
+def _shifted_product(block: Block, columns: Sequence[np.ndarray], *draw: int) -> np.ndarray:
+    """(AAᵀ − 1)·Y. Most of a random Y lies along noise, whose eigenvalues are near that 1."""
+    return _product(block, columns) - _uniform(*draw)
 
 
-def _random_rows(scales: np.ndarray, width: int, seed: int, block: int) -> np.ndarray:
-    uniform = np.random.default_rng([seed, block]).random((len(scales), width), np.float32)
-    return pack((uniform - 0.5) * scales)
+def _uniform(n_rows: int, width: int, seed: int, block: int) -> np.ndarray:
+    return np.random.default_rng([seed, block]).random((n_rows, width), np.float32) - 0.5
 
 
-def _gram(product: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    rows = product * scales
-    return rows.T @ rows
+def _random_rows(*draw: int) -> np.ndarray:
+    return pack(_uniform(*draw))
+
+
+def _gram(product: np.ndarray) -> np.ndarray:
+    return product.T @ product
 
 
 def _principal_axes(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -209,9 +165,8 @@ def _principal_axes(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return axes[:, ::-1], values[::-1].clip(min=1e-9 * values[-1]) ** 0.25
 
 
-def _whitened_rows(product: np.ndarray, scales: np.ndarray, whitening: np.ndarray) -> np.ndarray:
-    # Scaled once as the rows of AZ, and once more for the Aᵀ that follows.
-    return pack(product * scales**2 @ whitening)
+def _whitened_rows(product: np.ndarray, whitening: np.ndarray) -> np.ndarray:
+    return pack(product @ whitening)
 
 
 def _direction_sum(product: np.ndarray, rotation: np.ndarray, n_rows: int) -> np.ndarray:
@@ -222,9 +177,3 @@ def _vectors(product: np.ndarray, rotation: np.ndarray, centre: np.ndarray) -> n
     vectors = unit_rows(product @ rotation)
     vectors[product.any(axis=1)] -= centre  # a word with no contexts keeps a zero vector
     return unit_rows(vectors)
-
-
-def _block_vectors(
-    block: Block, columns: Sequence[np.ndarray], rotation: np.ndarray, centre: np.ndarray
-) -> np.ndarray:
-    return _vectors(_product(block.cells, columns), rotation, centre)

@@ -9,6 +9,7 @@ from gibbsvec.embed.cells import build_cells
 from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.footprint import check_footprint, recipe_footprint
 from gibbsvec.embed.letters import blend_relatives
+from gibbsvec.embed.merging import merge_blocks
 from gibbsvec.embed.projection import Basis, project_cells
 from gibbsvec.embed.relatives import find_relatives
 from gibbsvec.embed.resuming import Stage, unsaved
@@ -26,7 +27,7 @@ class Fit:
 
     embedding: Embedding
     species: list[Species]
-    basis: Basis  # gives the vectors as they are before letters are shared
+    basis: Basis | None  # gives the vectors as they are before letters are shared
 
 
 def fit_recipe(
@@ -36,7 +37,9 @@ def fit_recipe(
     boundary: int,
     executor: Executor,
     recipe: Recipe = RECIPE,
+    *,
     stage: Stage = unsaved,
+    keep_basis: bool = False,
 ) -> Fit:
     """Train on a prepared corpus, whose microstates start at breaks of level `boundary`."""
     n_words, counts, seed = len(vocabulary), vocabulary.counts, settings.seed
@@ -66,8 +69,10 @@ def fit_recipe(
             stage=stage,
         )
     executor.reserve(footprint.projecting, footprint.projecting_task)
+    cells = merge_blocks(cells, recipe.core_rows, executor)
     basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
-    del cells
+    kept = basis if keep_basis else None
+    del cells, basis
     letters = None
     if has_letters:
         executor.reserve(footprint.letters)
@@ -76,4 +81,4 @@ def fit_recipe(
         vectors = blend_relatives(vectors, counts, found, threads, recipe)
         letters = LookAlikes(words, vectors, counts)
     embedding = Embedding(words, vectors, counts, corpus.text, letters, {"recipe": asdict(recipe)})
-    return Fit(embedding, species, basis)
+    return Fit(embedding, species, kept)

@@ -12,9 +12,9 @@ import numpy as np
 from gibbsvec.embed.substrings import Substrings, spans
 
 SHORTEST_STEM = 3
-LONGEST_AFFIX = 7
-LONGEST_REPLACED_ENDING = 2
-FEWEST_PAIRS_IN_RULE = 5
+LONGEST_AFFIX = 8
+LONGEST_REPLACED_ENDING = 3
+FEWEST_PAIRS_IN_RULE = 4
 _MOST_BASES_ON_STEM = 16  # keeps the pairs linear in the vocabulary
 
 

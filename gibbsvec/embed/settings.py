@@ -65,44 +65,46 @@ class Recipe:
     word_columns: int = 40_000
     position_columns: int = 3_000
     position_offsets: tuple[int, ...] = (-2, -1, 1, 2)
-    word_knee: float = 4.0  # a cell is ln(1 + pair correlation / knee)
+    word_knee: float = 10.0  # a cell is ln(1 + pair correlation / knee)
     position_knee: float = 1.0
-    smallest_cell: float = 0.2
+    weakest_correlation: float = 1.0  # pairs that meet less often than by chance are dropped
     smoothing: float = 0.75  # column marginals are raised to this power
-    position_share: float = 0.5  # norm of the positions' cells, relative to the words'
-    core_rows: int = 15_000  # the commonest words, which the basis is fitted to
-    iterations: int = 3
-    singular_power: float = 0.3
+    position_share: float = 0.55  # norm of the positions' cells, relative to the words'
+    word_damping: float = 4.0  # damping.py has the formula
+    position_damping: float = 1.0
+    core_rows: int = 18_000  # the commonest words, which the basis is fitted to
+    iterations: int = 3  # at least: one from noise, one to damp with, and one on the damped cells
+    singular_power: float = 0.35
 
     # The letters step; letters.py has the formula.
-    rule_cosines: tuple[float, float] = (0.06, 0.2)  # mean cosines at which trust is 0 and 1
+    rule_cosines: tuple[float, float] = (0.04, 0.15)  # mean cosines at which trust is 0 and 1
     pair_cosines: tuple[float, float] = (-0.2, 0.2)
     trust_prior: float = 10  # pairs at cosine 0 added to each rule
     offset_prior: float = 10  # pairs with no offset added to each rule
-    half_reliable_count: float = 30
+    pooling_prior: float = 0.8  # what relatives must weigh to have half of their full say
+    half_reliable_count: float = 25
     # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
-    derived_stretch: float = 1.8
-    base_stretch: float = 0.45
+    derived_stretch: float = 1.6
+    base_stretch: float = 0.65
 
     @property
     def centre_rows(self) -> int:
         """The commonest words, whose mean is subtracted."""
-        return self.core_rows * 2 // 3
+        return self.core_rows // 4
 
     def for_corpus(self, n_tokens: int, dim: int) -> "Recipe":
         """The constants for a corpus of this size.
 
-        A small corpus gets fewer core rows, since its rarer words would add only noise. From 20 to
-        60 million tokens, weak components become reliable and offsets need less help.
+        A small corpus gets fewer core rows, since its rarer words would add only noise. Its first
+        basis is partly noise too, so damping sets in between 1 and 16 million tokens.
         """
-        core_rows = max(min(self.core_rows, round(3.6 * n_tokens**0.5)), 4 * dim)
-        plenty = min(max(math.log(n_tokens / 20e6, 3), 0), 1)
+        core_rows = max(min(self.core_rows, round(4.3 * n_tokens**0.5)), 4 * dim)
+        plenty = min(max(math.log(n_tokens / 1e6, 16), 0), 1)
         return replace(
             self,
             core_rows=core_rows,
-            singular_power=self.singular_power - 0.15 * plenty,
-            derived_stretch=self.derived_stretch * (1 - 0.25 * plenty),
-            base_stretch=self.base_stretch * (1 - 0.25 * plenty),
+            word_damping=self.word_damping * plenty,
+            position_damping=self.position_damping * plenty,
         )
 
 

@@ -21,26 +21,26 @@ class Weighting:
 
     @classmethod
     def of(
-        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, smallest_cell: float
+        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, weakest: float
     ) -> "Weighting":
-        """`marginals` is each column's weighted count. Cells under `smallest_cell` are dropped."""
+        """`marginals` is each column's weighted count. Pairs with g under `weakest` get no cell."""
         inverse_shares = marginals.sum() / np.where(marginals > 0, marginals, np.inf)
         # A cell keeps 8 bits, so looking it up loses nothing to calling log.
         correlations = (np.arange(1 << 15, dtype=np.uint32).clip(max=0x7E00) << 16).view(np.float32)
         table = np.log1p(correlations / np.float32(knee))
-        table[table < smallest_cell] = 0
+        table[correlations < weakest] = 0
         return cls(np.stack([inverse_shares, scales], axis=1).astype(np.float32), table)
 
 
-def weigh_rows(counts: SparseRows, weighting: Weighting) -> tuple[SparseRows, np.ndarray]:
-    """The cells of some rows, and each row's sum of their squares."""
+def weigh_rows(counts: SparseRows, weighting: Weighting) -> tuple[SparseRows, float]:
+    """The cells of some rows, and the sum of their squares."""
     starts, columns = np.zeros_like(counts.starts), np.empty_like(counts.columns)
-    values, squares = np.empty(len(columns), np.uint16), np.empty(len(counts))
-    _weigh(
+    values = np.empty(len(columns), np.uint16)
+    square = _weigh(
         *(counts.starts, counts.columns, counts.values, weighting.columns, weighting.table),
-        *(starts, columns, values, squares),
+        *(starts, columns, values),
     )
-    return SparseRows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy()), squares
+    return SparseRows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy()), square
 
 
 @kernel
@@ -53,12 +53,11 @@ def _weigh(
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
-    squares: np.ndarray,
-) -> None:
-    n_cells = np.uint64(0)
-    for row in range(len(squares)):
+) -> float:
+    n_cells, square = np.uint64(0), 0.0
+    for row in range(len(starts) - 1):
         first, last = np.uint64(count_starts[row]), np.uint64(count_starts[row + 1])
-        total = square = 0.0
+        total = 0.0
         for cell in range(first, last):
             total += counts[cell]
         per_count = 1 / total
@@ -69,4 +68,5 @@ def _weigh(
             columns[n_cells], values[n_cells] = column, to_bfloat16(value)
             n_cells += np.uint64(value > 0)
             square += value * value
-        starts[row + 1], squares[row] = n_cells, square
+        starts[row + 1] = n_cells
+    return square

@@ -34,7 +34,9 @@ def oracle_rules(words):
 
 @given(st.randoms(use_true_random=True), st.floats(0, 0.7))
 def test_relatives_equal_brute_force(random, share):
-    forms = product(["", "un"], STEMS[:20], ["", "s", "y", "ied", "fulness", "lessness", "2"])
+    forms = product(
+        ["", "un"], STEMS[:20], ["", "s", "y", "ied", "fulness", "lessness", "lessnesses", "2"]
+    )
     words = ["a", *("".join(parts) for parts in forms if random.random() < share)]
     random.shuffle(words)
     found, by_rule = find_relatives(words), defaultdict(list)
@@ -75,7 +77,7 @@ def test_blend_follows_its_formula(language):
     words, vectors, counts = language
     found = find_relatives(words)
     reliability = counts / (counts + RECIPE.half_reliable_count)
-    sums, totals = np.zeros(vectors.shape), np.ones(len(words))
+    sums, totals = np.zeros(vectors.shape), np.full(len(words), RECIPE.pooling_prior)
     for rule in set(found.rules):
         pairs = list(
             zip(*(side[found.rules == rule] for side in (found.bases, found.derived)), strict=True)
@@ -87,7 +89,7 @@ def test_blend_follows_its_formula(language):
         )
         offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
         offset *= trust.sum() / (trust.sum() + RECIPE.offset_prior)
-        for (i, j), weight in zip(pairs, trust, strict=True):
+        for (i, j), weight in zip(pairs, trust * np.sqrt(max(mean, 0)), strict=True):
             for word, other, stretch in (
                 (j, i, RECIPE.derived_stretch),
                 (i, j, -RECIPE.base_stretch),

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -6,36 +7,94 @@ import pytest
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.cells import build_cells
+from gibbsvec.embed import merging
+from gibbsvec.embed.cells import Block, Cells, build_cells
 from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.embed.projection import project_cells
 from gibbsvec.embed.settings import RECIPE, TrainSettings
-from gibbsvec.embed.sparse import stack
+from gibbsvec.embed.sparse import SparseRows, stack
 from gibbsvec.embed.species import plan_species
 from gibbsvec.runtime.executor import LocalExecutor
 from tests.embed.test_sparse import dense_rows
 
+CORE = 150
 
-def test_vectors_are_those_of_an_exact_svd():
+
+def scaled(parts, species):
+    """The species side by side, each with its share of the core's norm, and their scales."""
+    scales = [one.share / np.linalg.norm(p[:CORE]) for p, one in zip(parts, species, strict=True)]
+    return np.hstack([part * scale for part, scale in zip(parts, scales, strict=True)]), scales
+
+
+def oracle_vectors(parts, species, dim, width, recipe):
+    matrix, scales = scaled(parts, species)
+    axes = np.linalg.svd(matrix[:CORE], full_matrices=False).Vh[:width]
+    rebuilt = np.split(matrix @ axes.T @ axes, [parts[0].shape[1]], axis=1)
+    damped = [
+        part / (1 + one.damping * (predicted / scale).clip(min=0))
+        for part, one, predicted, scale in zip(parts, species, rebuilt, scales, strict=True)
+    ]
+    matrix, _ = scaled(damped, species)
+    _, values, axes = np.linalg.svd(matrix[:CORE], full_matrices=False)
+    exact = unit_rows(matrix @ axes[:dim].T * values[:dim] ** (recipe.singular_power - 1))
+    return unit_rows(exact - exact[: recipe.centre_rows].mean(axis=0))
+
+
+@pytest.fixture(scope="module")
+def topics():
     rng = np.random.default_rng(0)
     texts = [[f"w{rng.integers(6)}-{rng.integers(30)}" for _ in range(3)] for _ in range(500)]
     texts += [[f"w{topic}-{i}" for i in rng.integers(30, size=10)] for topic in [*range(6)] * 300]
-    recipe = replace(RECIPE, core_rows=150, position_columns=40)
-    executor, dim = LocalExecutor(2), 6
+    recipe = replace(RECIPE, core_rows=CORE, position_columns=40, iterations=8)
+    executor = LocalExecutor(2)
     corpus = encode_corpus(texts, TextSettings(), executor)
     vocabulary = build_vocabulary(corpus, 1, executor)
     species = plan_species(vocabulary.counts, TrainSettings(), recipe)
     cells = build_cells(corpus, vocabulary, species, executor, boundary=1, seed=0, recipe=recipe)
-    basis, vectors = project_cells(cells, dim, 0, recipe, executor)
+    return cells, recipe, executor
 
+
+def whole(cells, executor):
     blocks = list(executor.collect("", lambda block: block.cells, [(b,) for b in cells.blocks]))
-    rows = [stack(parts) for parts in zip(*blocks, strict=True)]
-    parts = [dense_rows(r, one.contexts.n_columns) for r, one in zip(rows, species, strict=True)]
-    matrix = np.hstack(
-        [p * one.share / np.linalg.norm(p[:150]) for p, one in zip(parts, species, strict=True)]
-    )
-    _, values, axes = np.linalg.svd(unit_rows(matrix[:150]), full_matrices=False)
-    exact = unit_rows(matrix @ axes[:dim].T * values[:dim] ** (recipe.singular_power - 1))
-    exact = unit_rows(exact - exact[:100].mean(axis=0))
-    assert vectors @ vectors.T == pytest.approx(exact @ exact.T, abs=0.02)
-    assert basis.project(rows) == pytest.approx(vectors, abs=1e-5)
+    return tuple(stack(parts) for parts in zip(*blocks, strict=True))
+
+
+def dense_parts(cells, executor):
+    pairs = zip(whole(cells, executor), cells.species, strict=True)
+    return [dense_rows(rows, one.contexts.n_columns) for rows, one in pairs]
+
+
+def test_vectors_are_those_of_an_exact_svd_of_the_damped_cells(topics):
+    cells, recipe, executor = topics
+    basis, vectors = project_cells(cells, 6, 0, recipe, executor)
+    parts = dense_parts(cells, executor)
+    exact = oracle_vectors(parts, cells.species, 6, 64, recipe)
+    assert vectors @ vectors.T == pytest.approx(exact @ exact.T, abs=0.007)
+    assert basis.project(Block(whole(cells, executor), ())) == pytest.approx(vectors, abs=1e-4)
+
+    undamped = [replace(one, damping=0) for one in cells.species]
+    plain = oracle_vectors(parts, undamped, 6, 64, recipe)
+    assert np.abs(plain @ plain.T - exact @ exact.T).max() > 0.02
+
+
+def test_merged_blocks_hold_the_same_cells_and_end_with_the_core(monkeypatch, topics):
+    cells, _, executor = topics
+    rows, edges = whole(cells, executor), [*range(0, 181, 10)]
+    blocks = [
+        executor.share(Block(tuple(copy_of(part, *span) for part in rows), (1.0, 2.0)))
+        for span in pairwise(edges)
+    ]
+    monkeypatch.setattr(merging, "_CELLS_IN_BLOCK", sum(len(part.columns) for part in rows) // 3)
+    merged = merging.merge_blocks(Cells(blocks, edges, cells.species), CORE, executor)
+    assert CORE in merged.edges
+    assert 3 < len(merged.blocks) < 6
+    for found, part in zip(*(dense_parts(one, executor) for one in (merged, cells)), strict=True):
+        assert (found == part).all()
+    squares = executor.collect("", lambda block: block.squares, [(b,) for b in merged.blocks])
+    assert np.sum(list(squares), axis=0).tolist() == [18, 36]
+
+
+def copy_of(rows, first, last):
+    cells = slice(rows.starts[first], rows.starts[last])
+    starts = rows.starts[first : last + 1] - cells.start
+    return SparseRows(starts, rows.columns[cells], rows.values[cells])

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from gibbsvec.embed.sparse import SparseRows, join_panels, multiply, pack, stack, transpose
+from gibbsvec.embed.panels import join_panels, pack
+from gibbsvec.embed.products import multiply, sample_product
+from gibbsvec.embed.sparse import SparseRows, stack, transpose
 from gibbsvec.embed.weighting import Weighting, weigh_rows
 
 
@@ -32,7 +34,8 @@ def test_product_is_right_to_the_rounding_of_its_factors(width):
     dense = dense.astype(np.float32)
     dense[::7] = 0
     out = np.zeros((30, width), np.float32)
-    multiply(sparse_rows(cells), join_panels([pack(dense[:50]), pack(dense[50:])]), out, first=5)
+    panels = join_panels([pack(dense[:50]), pack(dense[50:])], *dense.shape)
+    multiply(sparse_rows(cells), panels, out, first=5)
     assert (np.abs(out - cells @ dense[5:]) <= cells @ np.abs(dense[5:]) / 250).all()
 
 
@@ -40,6 +43,17 @@ def test_product_adds_to_what_is_there():
     out = np.ones((2, 64), np.float32)
     multiply(sparse_rows(np.eye(3)).between(1, 3), pack(np.full((3, 64), 2, np.float32)), out)
     assert out == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize("width", [64, 192])
+def test_sampled_product_is_the_dense_one_at_the_cells(width):
+    cells = random_cells(0, (30, 200))
+    left, right = (
+        np.random.default_rng(side).standard_normal((side, width), np.float32)
+        for side in cells.shape
+    )
+    error = sample_product(sparse_rows(cells), left, pack(right)) - (left @ right.T)[cells > 0]
+    assert (np.abs(error) <= (np.abs(left) @ np.abs(right.T))[cells > 0] / 250).all()
 
 
 def test_stacked_rows_transpose():
@@ -53,11 +67,12 @@ def test_cells_are_the_compressed_pair_correlation():
     marginals, scales = counts.sum(axis=0), np.linspace(0.5, 2, 30)
     matrix = csr_array(counts)
     rows = SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), matrix.data)
-    cells, squares = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, smallest_cell=0.2))
+    cells, square = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, weakest=1))
 
     expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
-    expected = np.log1p(counts / expected_counts.clip(min=1e-9) / 4)
-    found, clear = dense_rows(cells, 30), np.abs(expected - 0.2) > 0.002
-    assert ((counts > 0) & (expected < 0.2)).any()
-    assert found[clear] == pytest.approx((expected * (expected > 0.2) * scales)[clear], rel=0.01)
-    assert squares == pytest.approx((found**2).sum(axis=1), rel=0.01)
+    correlations = counts / expected_counts.clip(min=1e-9)
+    expected = np.log1p(correlations / 4) * (correlations > 1) * scales
+    found, clear = dense_rows(cells, 30), np.abs(correlations - 1) > 0.01
+    assert ((counts > 0) & (correlations < 1)).any()
+    assert found[clear] == pytest.approx(expected[clear], rel=0.01)
+    assert square == pytest.approx((found**2).sum(), rel=0.01)

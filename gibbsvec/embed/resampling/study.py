@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,6 +21,7 @@ from gibbsvec.embed.ensemble.microstates import Microstates
 from gibbsvec.embed.ensemble.prepare import prepare
 from gibbsvec.embed.ensemble.settings import UNITS, EnsembleSettings
 from gibbsvec.embed.indexing import ShardIndex, index_tasks
+from gibbsvec.embed.projection import Basis
 from gibbsvec.embed.recipe import Fit, fit_recipe
 from gibbsvec.embed.resampling.occurrences import Occurrences, find_occurrences
 from gibbsvec.embed.resampling.settings import FEWEST_UNITS
@@ -54,7 +55,9 @@ class Study:
     @cached_property
     def fit(self) -> Fit:
         corpus, executor = self.units.corpus, self.units.executor
-        return fit_recipe(corpus, self.vocabulary, self.settings, self.boundary, executor)
+        return fit_recipe(
+            corpus, self.vocabulary, self.settings, self.boundary, executor, keep_basis=True
+        )
 
     def unit_counts(self, rows: np.ndarray) -> csr_array:
         """How often each of the words `rows` occurs in each unit."""
@@ -81,7 +84,7 @@ class Study:
         """Unit vectors, before letters, for the first rows of `indexes`, which have `counts`."""
         spans = pairwise(block_edges(counts, len(counts), [contexts for contexts, _ in plan]))
         blocks = (build_block(indexes, plan, first, last) for first, last in spans)
-        return np.concatenate([self.fit.basis.project(block.cells) for block in blocks])
+        return np.concatenate(list(map(cast(Basis, self.fit.basis).project, blocks)))
 
 
 def reweighted(sample: Sample, factors: np.ndarray) -> Indexes:

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gibbsvec
-from gibbsvec.embed import adding, projection
+from gibbsvec.embed import adding, core, merging
 from gibbsvec.embed.sparse import SparseRows
 from gibbsvec.runtime import store
 from gibbsvec.runtime.errors import InputError
@@ -77,7 +77,8 @@ def test_adding_matches_dictionaries(parts, waiting):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(adding, "_MOST_WAITING_CELLS", waiting)
         found = adding.add_rows((adding.compact(sparse(part).between(1, 3)) for part in parts), 8)
-    np.testing.assert_equal(vars(found), vars(sparse(expected[1:])))
+    in_order = [dict(sorted(row.items())) for row in expected[1:]]
+    np.testing.assert_equal(vars(found), vars(sparse(in_order)))
 
 
 @pytest.mark.parametrize("options", [{}, {"microstate": "document"}, {"energy": "repeats"}])
@@ -175,7 +176,7 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
 
 
 def test_strips_taken_a_few_at_a_time_give_the_same_vectors(corpus, monkeypatch):
-    monkeypatch.setattr(projection, "_CELLS_IN_STRIP", 50_000)
+    monkeypatch.setattr(merging, "_CELLS_IN_BLOCK", 50_000)
     expected = gibbsvec.train(corpus, dim=16)
-    monkeypatch.setattr(projection, "_STRIPS_IN_TASK", 2)
+    monkeypatch.setattr(core, "_STRIPS_IN_TASK", 2)
     np.testing.assert_array_equal(gibbsvec.train(corpus, dim=16).vectors, expected.vectors)
