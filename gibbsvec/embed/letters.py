@@ -43,6 +43,8 @@ def blend_relatives(
     rule_cosines = np.bincount(rules, cosines) / (np.bincount(rules) + recipe.trust_prior)
     trust = np.interp(rule_cosines, recipe.rule_cosines, (0, 1))[rules]
     trust *= np.interp(cosines, recipe.pair_cosines, (0, 1))
+    # A form is seldom far commoner than its base: "paris" is no plural of "pari".
+    trust /= 1 + (counts[derived] / counts[bases] / recipe.doubtful_ratio) ** 2
     n_rules = len(rule_cosines)
     bases, derived, rules, trust = (part[trust > 0] for part in (bases, derived, rules, trust))
 

@@ -67,7 +67,8 @@ class Recipe:
     position_offsets: tuple[int, ...] = (-2, -1, 1, 2)
     word_knee: float = 10.0  # a cell is ln(1 + pair correlation / knee)
     position_knee: float = 1.0
-    weakest_correlation: float = 1.0  # pairs that meet less often than by chance are dropped
+    word_cutoff: float = 1.0  # pairs with a lower correlation get no cell
+    position_cutoff: float = 0.25
     smoothing: float = 0.75  # column marginals are raised to this power
     position_share: float = 0.55  # norm of the positions' cells, relative to the words'
     word_damping: float = 4.0  # damping.py has the formula
@@ -79,13 +80,14 @@ class Recipe:
     # The letters step; letters.py has the formula.
     rule_cosines: tuple[float, float] = (0.04, 0.15)  # mean cosines at which trust is 0 and 1
     pair_cosines: tuple[float, float] = (-0.2, 0.2)
+    doubtful_ratio: float = 10  # a form this many times commoner than its base has half the trust
     trust_prior: float = 10  # pairs at cosine 0 added to each rule
     offset_prior: float = 10  # pairs with no offset added to each rule
     pooling_prior: float = 0.8  # what relatives must weigh to have half of their full say
     half_reliable_count: float = 25
     # Offsets longer than measured keep a word's own forms from crowding out its other neighbours.
-    derived_stretch: float = 1.6
-    base_stretch: float = 0.65
+    derived_stretch: float = 1.65
+    base_stretch: float = 0.7
 
     @property
     def centre_rows(self) -> int:
@@ -96,16 +98,24 @@ class Recipe:
         """The constants for a corpus of this size.
 
         A small corpus gets fewer core rows, since its rarer words would add only noise. Its first
-        basis is partly noise too, so damping sets in between 1 and 16 million tokens.
+        basis is partly noise too, so damping sets in from 1 to 16 million tokens. From there to 64
+        million, weak components become reliable and offsets need less help.
         """
-        core_rows = max(min(self.core_rows, round(4.3 * n_tokens**0.5)), 4 * dim)
-        plenty = min(max(math.log(n_tokens / 1e6, 16), 0), 1)
+        enough, plenty = _progress(n_tokens, 1e6, 16e6), _progress(n_tokens, 16e6, 64e6)
         return replace(
             self,
-            core_rows=core_rows,
-            word_damping=self.word_damping * plenty,
-            position_damping=self.position_damping * plenty,
+            core_rows=max(min(self.core_rows, round(4.3 * n_tokens**0.5)), 4 * dim),
+            word_damping=self.word_damping * enough,
+            position_damping=self.position_damping * enough,
+            singular_power=self.singular_power - 0.1 * plenty,
+            derived_stretch=self.derived_stretch * (1 - 0.2 * plenty),
+            base_stretch=self.base_stretch * (1 - 0.2 * plenty),
         )
+
+
+def _progress(n_tokens: int, start: float, end: float) -> float:
+    """From 0 at `start` to 1 at `end`, on a log scale."""
+    return min(max(math.log(n_tokens / start, end / start), 0), 1)
 
 
 RECIPE = Recipe()

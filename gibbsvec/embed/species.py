@@ -18,6 +18,7 @@ class Species:
 
     contexts: Contexts
     knee: float
+    cutoff: float
     scales: np.ndarray  # for each column
     share: float  # norm of its cells, relative to the other species'
     damping: float
@@ -25,7 +26,7 @@ class Species:
     def weighting(self, occupation: np.ndarray, recipe: Recipe) -> Weighting:
         """The weighting for an ensemble in which the column words occur `occupation` times."""
         marginals = np.repeat(occupation**recipe.smoothing, self.contexts.columns_per_word)
-        return Weighting.of(marginals, self.scales, self.knee, recipe.weakest_correlation)
+        return Weighting.of(marginals, self.scales, self.knee, self.cutoff)
 
 
 def plan_species(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> list[Species]:
@@ -42,7 +43,8 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
     weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
     columns = counts[: recipe.word_columns]
     contexts = Contexts(offsets, weights, len(columns), keep_probabilities(counts, threshold))
-    return Species(contexts, recipe.word_knee, np.ones(len(columns)), 1, recipe.word_damping)
+    scales = np.ones(len(columns))
+    return Species(contexts, recipe.word_knee, recipe.word_cutoff, scales, 1, recipe.word_damping)
 
 
 def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
@@ -52,5 +54,10 @@ def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> S
     contexts = Contexts(offsets, weights, len(columns), keep, by_offset=True, keep_gaps=True)
     scales = np.tile(1 / np.abs(offsets), len(columns))
     return Species(
-        contexts, recipe.position_knee, scales, recipe.position_share, recipe.position_damping
+        contexts,
+        recipe.position_knee,
+        recipe.position_cutoff,
+        scales,
+        recipe.position_share,
+        recipe.position_damping,
     )

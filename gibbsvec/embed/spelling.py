@@ -1,7 +1,8 @@
 """Vectors for unseen words, from the words of the vocabulary that are spelt most like them.
 
 With end marks, "cats" has the 3-grams <ca, cat, ats and ts>. Two words resemble each other by the
-cosine of their sets of n-grams.
+cosine of their sets of n-grams. Swapping two letters breaks most of a short word's n-grams, so such
+words are looked up as well.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ NGRAM_LENGTHS = (3, 4)
 LEAST_RESEMBLANCE = 0.3
 _NEIGHBOURS = 10
 _SHARPNESS = 6
+_SWAP_RESEMBLANCE = 0.8
+_SWAPPED_LENGTHS = range(3, 40)
 
 
 class Letters(Protocol):
@@ -44,19 +47,37 @@ class LookAlikes:
         distinct = entries[np.append(True, entries[1:] != entries[:-1])]
         return distinct, mask, np.bincount(rows, minlength=len(self.words))
 
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
     def vector(self, word: str) -> np.ndarray | None:
+        rows, resemblance = self._sharing_ngrams(word)
+        if swapped := [self._rows[other] for other in _swaps(word) if other in self._rows]:
+            rows = np.append(rows, swapped)
+            resemblance = np.append(resemblance, [_SWAP_RESEMBLANCE] * len(swapped))
+        if resemblance.max(initial=0) < LEAST_RESEMBLANCE:
+            return None
+        weights = resemblance**_SHARPNESS * np.log1p(self.counts[rows])
+        best = np.argsort(-weights, kind="stable")[:_NEIGHBOURS]
+        return unit_rows(weights[None, best].astype(np.float32) @ self.vectors[rows[best]])[0]
+
+    def _sharing_ngrams(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that share an n-gram with `word`, and how much each resembles it."""
         entries, mask, sizes = self._index
         hashes, _ = _ngrams([word])
         keys = np.unique(hashes & ~mask)
         firsts = np.searchsorted(entries, keys)
         _, places = spans(firsts, np.searchsorted(entries, keys | mask, "right") - firsts)
         rows, shared = np.unique((entries[places] & mask).astype(np.int64), return_counts=True)
-        resemblance = shared / np.sqrt(sizes[rows] * len(hashes))
-        if resemblance.max(initial=0) < LEAST_RESEMBLANCE:
-            return None
-        weights = resemblance**_SHARPNESS * np.log1p(self.counts[rows])
-        best = np.argsort(-weights, kind="stable")[:_NEIGHBOURS]
-        return unit_rows(weights[None, best].astype(np.float32) @ self.vectors[rows[best]])[0]
+        return rows, shared / np.sqrt(sizes[rows] * len(hashes))
+
+
+def _swaps(word: str) -> list[str]:
+    """`word` with each two adjacent letters swapped. Digits in another order are no misspelling."""
+    if not word.isalpha() or len(word) not in _SWAPPED_LENGTHS:
+        return []
+    return [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1)]
 
 
 def _ngrams(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

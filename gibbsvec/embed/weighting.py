@@ -21,14 +21,14 @@ class Weighting:
 
     @classmethod
     def of(
-        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, weakest: float
+        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, cutoff: float
     ) -> "Weighting":
-        """`marginals` is each column's weighted count. Pairs with g under `weakest` get no cell."""
+        """`marginals` is each column's weighted count. Pairs with g under `cutoff` get no cell."""
         inverse_shares = marginals.sum() / np.where(marginals > 0, marginals, np.inf)
         # A cell keeps 8 bits, so looking it up loses nothing to calling log.
         correlations = (np.arange(1 << 15, dtype=np.uint32).clip(max=0x7E00) << 16).view(np.float32)
         table = np.log1p(correlations / np.float32(knee))
-        table[correlations < weakest] = 0
+        table[correlations < cutoff] = 0
         return cls(np.stack([inverse_shares, scales], axis=1).astype(np.float32), table)
 
 

@@ -73,8 +73,17 @@ def test_true_forms_move_together_and_look_alikes_stay(language):
     assert unrelated == pytest.approx(before[2], abs=1e-6)
 
 
+def test_a_rare_word_is_not_the_base_of_a_common_one(language):
+    words, vectors, counts = language
+    counts[0], counts[len(STEMS)] = 5, 5000
+    blended = blend_relatives(vectors, counts, find_relatives(words), 1, RECIPE)
+    assert blended[0] == pytest.approx(vectors[0], abs=1e-3)
+    assert blended[len(STEMS) + 1] != pytest.approx(vectors[len(STEMS) + 1], abs=1e-2)
+
+
 def test_blend_follows_its_formula(language):
     words, vectors, counts = language
+    counts[: len(STEMS) : 3] = 2
     found = find_relatives(words)
     reliability = counts / (counts + RECIPE.half_reliable_count)
     sums, totals = np.zeros(vectors.shape), np.full(len(words), RECIPE.pooling_prior)
@@ -87,6 +96,7 @@ def test_blend_follows_its_formula(language):
         trust = np.interp(mean, RECIPE.rule_cosines, (0, 1)) * np.interp(
             cosines, RECIPE.pair_cosines, (0, 1)
         )
+        trust /= [1 + (counts[j] / counts[i] / RECIPE.doubtful_ratio) ** 2 for i, j in pairs]
         offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
         offset *= trust.sum() / (trust.sum() + RECIPE.offset_prior)
         for (i, j), weight in zip(pairs, trust * np.sqrt(max(mean, 0)), strict=True):
@@ -107,3 +117,10 @@ def test_an_unseen_word_takes_after_the_words_spelt_like_it():
     assert np.linalg.norm(letters.vector("riverside")[3:]) > 0.99
     assert letters.vector("zzqx") is None
     assert letters.vector("") is None
+
+
+@pytest.mark.parametrize(("typed", "row"), [("recieve", 0), ("teh", 2), ("erceive", 0)])
+def test_swapped_letters_lead_to_the_word_meant(typed, row):
+    words = ["receive", "relieve", "the", "tech"]
+    letters = LookAlikes(words, np.eye(4, dtype=np.float32), np.full(4, 10))
+    assert letters.vector(typed)[row] > 0.95

@@ -67,7 +67,7 @@ def test_cells_are_the_compressed_pair_correlation():
     marginals, scales = counts.sum(axis=0), np.linspace(0.5, 2, 30)
     matrix = csr_array(counts)
     rows = SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), matrix.data)
-    cells, square = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, weakest=1))
+    cells, square = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, cutoff=1))
 
     expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
     correlations = counts / expected_counts.clip(min=1e-9)

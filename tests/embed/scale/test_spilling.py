@@ -63,6 +63,7 @@ def spilling(tmp_path, corpus, in_memory, tight):
 )
 def test_adding_matches_dictionaries(parts, waiting):
     def sparse(rows):
+        rows = [dict(sorted(row.items())) for row in rows]
         return SparseRows(
             np.cumsum([0, *map(len, rows)]),
             np.array([column for row in rows for column in row], np.uint16),
@@ -77,8 +78,7 @@ def test_adding_matches_dictionaries(parts, waiting):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(adding, "_MOST_WAITING_CELLS", waiting)
         found = adding.add_rows((adding.compact(sparse(part).between(1, 3)) for part in parts), 8)
-    in_order = [dict(sorted(row.items())) for row in expected[1:]]
-    np.testing.assert_equal(vars(found), vars(sparse(in_order)))
+    np.testing.assert_equal(vars(found), vars(sparse(expected[1:])))
 
 
 @pytest.mark.parametrize("options", [{}, {"microstate": "document"}, {"energy": "repeats"}])
