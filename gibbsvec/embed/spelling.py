@@ -1,13 +1,15 @@
 """Vectors for unseen words, from the words of the vocabulary that are spelt most like them.
 
 With end marks, "cats" has the 3-grams <ca, cat, ats and ts>. Two words resemble each other by the
-cosine of their sets of n-grams. Swapping two letters breaks most of a short word's n-grams, so such
-words are looked up as well.
+cosine of their sets of n-grams. One slip of the hand can break half of them, so words one slip away
+count as well.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Protocol
 
 import numpy as np
@@ -19,8 +21,9 @@ NGRAM_LENGTHS = (3, 4)
 LEAST_RESEMBLANCE = 0.3
 _NEIGHBOURS = 10
 _SHARPNESS = 6
-_SWAP_RESEMBLANCE = 0.8
-_SWAPPED_LENGTHS = range(3, 40)
+_EDIT_RESEMBLANCE, _SWAP_RESEMBLANCE = 0.8, 1.0
+_SHORTEST_SWAPPED, _SHORTEST_EDITED, _LONGEST_CORRECTED = 3, 7, 40
+_ALPHABET_SIZE = 40
 
 
 class Letters(Protocol):
@@ -51,11 +54,16 @@ class LookAlikes:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    @cached_property
+    def _alphabet(self) -> str:
+        letters = Counter(filter(str.isalpha, "".join(self.words[:2000])))
+        return "".join(letter for letter, _ in letters.most_common(_ALPHABET_SIZE))
+
     def vector(self, word: str) -> np.ndarray | None:
         rows, resemblance = self._sharing_ngrams(word)
-        if swapped := [self._rows[other] for other in _swaps(word) if other in self._rows]:
-            rows = np.append(rows, swapped)
-            resemblance = np.append(resemblance, [_SWAP_RESEMBLANCE] * len(swapped))
+        for other, closeness in _corrections(word, self._alphabet).items():
+            if (row := self._rows.get(other)) is not None:
+                rows, resemblance = np.append(rows, row), np.append(resemblance, closeness)
         if resemblance.max(initial=0) < LEAST_RESEMBLANCE:
             return None
         weights = resemblance**_SHARPNESS * np.log1p(self.counts[rows])
@@ -73,11 +81,16 @@ class LookAlikes:
         return rows, shared / np.sqrt(sizes[rows] * len(hashes))
 
 
-def _swaps(word: str) -> list[str]:
-    """`word` with each two adjacent letters swapped. Digits in another order are no misspelling."""
-    if not word.isalpha() or len(word) not in _SWAPPED_LENGTHS:
-        return []
-    return [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1)]
+def _corrections(word: str, alphabet: str) -> dict[str, float]:
+    """What `word` may be a slip for, and its resemblance. Another digit makes another word."""
+    if not word.isalpha() or not _SHORTEST_SWAPPED <= len(word) <= _LONGEST_CORRECTED:
+        return {}
+    # So does another letter in a short word.
+    places = range(1, len(word) if len(word) >= _SHORTEST_EDITED else 0)
+    edits = product(places, ["", *alphabet], (0, 1))
+    edited = (word[:i] + letter + word[i + dropped :] for i, letter, dropped in edits)
+    swapped = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
+    return dict.fromkeys(edited, _EDIT_RESEMBLANCE) | dict.fromkeys(swapped, _SWAP_RESEMBLANCE)
 
 
 def _ngrams(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -119,8 +119,11 @@ def test_an_unseen_word_takes_after_the_words_spelt_like_it():
     assert letters.vector("") is None
 
 
-@pytest.mark.parametrize(("typed", "row"), [("recieve", 0), ("teh", 2), ("erceive", 0)])
-def test_swapped_letters_lead_to_the_word_meant(typed, row):
-    words = ["receive", "relieve", "the", "tech"]
-    letters = LookAlikes(words, np.eye(4, dtype=np.float32), np.full(4, 10))
+@pytest.mark.parametrize(
+    ("typed", "row"), [("recieve", 0), ("teh", 2), ("recaive", 0), ("seperate", 4)]
+)
+def test_a_slip_leads_to_the_word_meant(typed, row):
+    words = ["receive", "relieve", "the", "tech", "separate", "operate"]
+    letters = LookAlikes(words, np.eye(6, dtype=np.float32), np.full(6, 10))
     assert letters.vector(typed)[row] > 0.95
+    assert letters.vector("she") is None
