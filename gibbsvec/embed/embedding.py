@@ -96,9 +96,15 @@ class Embedding:
             return self.vectors[row]
         if self.letters is None:
             raise UnknownWordError(f"unknown word {word!r}: it is not in the vocabulary")
-        if (built := self.letters.vector(self.normalize(word))) is None:
+        if not (built := self.unseen_vectors([word])[0]).any():
             raise UnknownWordError(f"unknown word {word!r}: no word in the vocabulary resembles it")
         return built
+
+    def unseen_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """A row for each word from its letters alone, or zeros where they say nothing."""
+        if self.letters is None:
+            return np.zeros((len(words), self.dim), np.float32)
+        return self.letters.build([self.normalize(word) for word in words])
 
     def similar(self, word: str, top: int = 10) -> list[tuple[str, float]]:
         """The `top` other words with the highest cosine to `word`."""

@@ -1,14 +1,13 @@
 """A text's vector as the mean of its words' vectors."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from gibbsvec.embed.embedding import Embedding
-from gibbsvec.runtime.errors import InputError, UnknownWordError
+from gibbsvec.runtime.errors import InputError
 
 
 def mean_vectors(embedding: Embedding, texts: Sequence[Sequence[str]]) -> np.ndarray:
@@ -20,12 +19,10 @@ def mean_vectors(embedding: Embedding, texts: Sequence[Sequence[str]]) -> np.nda
     if any(isinstance(text, str) for text in texts):
         raise InputError("mean_vectors takes lists of words; split texts with embedding.tokenize")
     words = sorted(set(chain.from_iterable(texts)))
-    vectors = np.zeros((len(words), embedding.dim), np.float32)
-    known = np.zeros(len(words), np.float32)
-    for column, word in enumerate(words):
-        with suppress(UnknownWordError):
-            vectors[column] = embedding.vector(word)
-            known[column] = 1
+    rows = np.array([-1 if row is None else row for row in map(embedding.row, words)], np.int64)
+    vectors, unseen = embedding.vectors[rows], np.flatnonzero(rows < 0)
+    vectors[unseen] = embedding.unseen_vectors([words[column] for column in unseen])
+    known = ((rows >= 0) | vectors.any(axis=1)).astype(np.float32)
     columns = {word: column for column, word in enumerate(words)}
     tokens = np.fromiter(map(columns.__getitem__, chain.from_iterable(texts)), np.int32)
     starts = np.cumsum([0, *map(len, texts)])

@@ -103,11 +103,10 @@ def build_lexicon(
     known = chosen >= 0
     units = np.zeros((len(ids), embedding.dim), np.float32)
     units[known] = candidates.units(chosen[known])
-    if settings.letters and embedding.letters:
-        for at in np.flatnonzero(~known):
-            built = embedding.letters.vector(embedding.normalize(words[at]))
-            if built is not None and built.any():
-                units[at], known[at] = unit_rows(built[None])[0], True
+    if settings.letters:
+        unseen = np.flatnonzero(~known)
+        built = embedding.unseen_vectors([words[at] for at in unseen])
+        units[unseen], known[unseen] = unit_rows(built), built.any(axis=1)
     return Lexicon(
         candidates, candidate_lexemes, spellings, ids, np.array(lexemes, np.int32), known, units
     )

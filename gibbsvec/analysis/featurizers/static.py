@@ -40,7 +40,8 @@ class WordVectors:
         if isinstance(self.vectors, str | os.PathLike):
             return path_digest(Path(self.vectors))
         embedding = load(self.vectors)
-        letters = vars(embedding.letters).values() if embedding.letters else ()
+        parts = vars(embedding.letters) if embedding.letters else {}
+        letters = [part for name, part in parts.items() if not name.startswith("_")]  # no caches
         return digest(embedding.words, embedding.vectors, repr(embedding.text), *letters)
 
     def featurize(self, inputs: Inputs) -> Features:

@@ -1,5 +1,6 @@
 """What gensim reads best: its own pickles, and fastText's binary models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,9 +18,12 @@ class _Subwords:
 
     keyed: Any
 
-    def vector(self, word: str) -> np.ndarray | None:
-        has_ngrams = len(word) + 2 >= self.keyed.min_n  # with its two end marks
-        return self.keyed.get_vector(word) if has_ngrams else None
+    def build(self, words: Sequence[str]) -> np.ndarray:
+        built = np.zeros((len(words), self.keyed.vector_size), np.float32)
+        for row, word in enumerate(words):
+            if len(word) + 2 >= self.keyed.min_n:  # with its two end marks, it has an n-gram
+                built[row] = self.keyed.get_vector(word)
+        return built
 
 
 def from_gensim(source: object, model: Any) -> Embedding:
