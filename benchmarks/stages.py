@@ -60,7 +60,7 @@ def time_stages(corpus):
     from unittest.mock import patch
 
     import gibbsvec
-    from gibbsvec.embed import projection
+    from gibbsvec.embed import core, damping, projection
     from gibbsvec.runtime.progress import report_progress
 
     seconds, last, products = Counter(), [0.0], []
@@ -70,15 +70,25 @@ def time_stages(corpus):
         seconds[step if done else "Between parallel steps"] += now - last[0]
         last[0] = now
 
-    def counted(rows, panels, out, first=0, multiply=projection.multiply):
-        products.append(int(rows.starts[-1] - rows.starts[0]) * out.shape[1])
-        multiply(rows, panels, out, first)
+    def counted(product):
+        def count(rows, *dense):
+            width = next(matrix.shape[1] for matrix in dense if matrix.ndim == 2)
+            products.append(int(rows.starts[-1] - rows.starts[0]) * width)
+            return product(rows, *dense)
 
-    with patch.object(projection, "multiply", counted):
+        return count
+
+    with (
+        patch.object(projection, "multiply", counted(projection.multiply)),
+        patch.object(core, "multiply", counted(core.multiply)),
+        patch.object(damping, "sample_product", counted(damping.sample_product)),
+    ):
         gibbsvec.train(corpus)
-    last[0] = time.perf_counter()
+    last[0], own, everyone = time.perf_counter(), time.thread_time(), time.process_time()
     with report_progress(clock):
         model = gibbsvec.train(corpus)
+    own, everyone = time.thread_time() - own, time.process_time() - everyone
+    print(f"Once started: {own:.2f} CPU seconds in the calling thread, of {everyone:.2f}")
 
     per_byte, per_product = (1 / (rate * THREADS) for rate in machine_rates())
     print(f"Limits: {1e-9 / per_byte:.0f} GB/s and {1e-9 / per_product:.0f} G multiply-adds/s")

@@ -32,9 +32,21 @@ def blend_relatives(
     recipe: Recipe,
 ) -> np.ndarray:
     """Unit `vectors`, each moved towards what its relatives predict for it."""
-    bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
-    if not len(rules):
+    if not len(relatives.rules):
         return vectors
+    pooling, shifting, offsets = _plan(vectors, counts, relatives, threads, recipe)
+
+    def blended(part: slice) -> np.ndarray:
+        return unit_rows(vectors[part] + pooling[part] @ vectors + shifting[part] @ offsets)
+
+    return _by_parts(blended, np.empty_like(vectors), threads)
+
+
+def _plan(
+    vectors: np.ndarray, counts: np.ndarray, relatives: Relatives, threads: int, recipe: Recipe
+) -> tuple[csr_array, csr_array, np.ndarray]:
+    """Each word's multiples of its relatives' vectors and of the rules' offsets, and those."""
+    bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
 
     def cosines_of(part: slice) -> np.ndarray:
         return np.einsum("ij,ij->i", vectors[bases[part]], vectors[derived[part]])
@@ -63,11 +75,7 @@ def blend_relatives(
     stretches = np.where(is_derived, recipe.derived_stretch, -recipe.base_stretch)
     pooling = _matrix(shares, words, others, len(vectors), len(vectors))
     shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)
-
-    def blended(part: slice) -> np.ndarray:
-        return unit_rows(vectors[part] + pooling[part] @ vectors + shifting[part] @ offsets)
-
-    return _by_parts(blended, np.empty_like(vectors), threads)
+    return pooling, shifting, offsets
 
 
 def _matrix(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, *shape: int) -> csr_array:

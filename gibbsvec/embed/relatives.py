@@ -16,6 +16,7 @@ LONGEST_AFFIX = 8
 LONGEST_REPLACED_ENDING = 3
 FEWEST_PAIRS_IN_RULE = 4
 _MOST_BASES_ON_STEM = 16  # keeps the pairs linear in the vocabulary
+_SPLITS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ class _Splits:
         words, sizes = spans(np.full(len(n_cuts), shortest), n_cuts)
         cuts = text.lengths[words] - sizes
         return cls(
-            words,
-            sizes,
+            words.astype(np.int32),
+            sizes.astype(np.int8),
             text.hashes(words, 0, cuts),
             text.hashes(words, cuts, cuts + sizes),
             text.hashes(words, cuts, cuts + sizes.clip(max=1)),
@@ -71,19 +72,24 @@ def _suffix_pairs(words: Sequence[str], longest_replaced: int) -> Relatives:
         return Relatives(base.words, base.words, base.words)
     order = np.argsort(base.stems, kind="stable")
     stems, firsts, sizes = np.unique(base.stems[order], return_index=True, return_counts=True)
-    found = np.searchsorted(stems, derived.stems).clip(max=len(stems) - 1)
-    matches = np.where(stems[found] == derived.stems, sizes[found], 0)
-    j, places = spans(firsts[found], matches.clip(max=_MOST_BASES_ON_STEM))
-    i = order[places]
 
-    # Each pair once: cut where the two words part, with the shorter ending on the base.
-    longer = derived.sizes[j] - base.sizes[i]
-    in_order = (longer > 0) | ((longer == 0) & (base.initials[i] < derived.initials[j]))
-    once = in_order & (base.initials[i] != derived.initials[j])
-    i, j = i[once], j[once]
+    def pairs_from(first: int) -> tuple[np.ndarray, np.ndarray]:
+        wanted = derived.stems[first : first + _SPLITS_AT_ONCE]
+        found = np.searchsorted(stems, wanted).clip(max=len(stems) - 1)
+        matches = np.where(stems[found] == wanted, sizes[found], 0)
+        j, places = spans(firsts[found], matches.clip(max=_MOST_BASES_ON_STEM))
+        i, j = order[places], j + first
+        # Each pair once: cut where the two words part, with the shorter ending on the base.
+        longer = derived.sizes[j] - base.sizes[i]
+        in_order = (longer > 0) | ((longer == 0) & (base.initials[i] < derived.initials[j]))
+        once = in_order & (base.initials[i] != derived.initials[j])
+        return i[once].astype(np.int32), j[once].astype(np.int32)
 
+    parts = map(pairs_from, range(0, len(derived.stems) + 1, _SPLITS_AT_ONCE))
+    i, j = map(np.concatenate, zip(*parts, strict=True))
     changes = base.endings[i] * np.uint64(0xBF58476D1CE4E5B9) + derived.endings[j]
-    _, rules, n_pairs = np.unique(changes, return_inverse=True, return_counts=True)
-    common = n_pairs >= FEWEST_PAIRS_IN_RULE
-    kept = common[rules]
-    return Relatives(base.words[i[kept]], derived.words[j[kept]], common.cumsum()[rules[kept]] - 1)
+    distinct, n_pairs = np.unique(changes, return_counts=True)
+    common = distinct[n_pairs >= FEWEST_PAIRS_IN_RULE]
+    rules = common.searchsorted(changes).astype(np.int32)
+    kept = (rules < len(common)) & (np.append(common, np.uint64(0))[rules] == changes)
+    return Relatives(base.words[i[kept]], derived.words[j[kept]], rules[kept])

@@ -40,7 +40,9 @@ def test_relatives_equal_brute_force(random, share):
     )
     words = ["a", *("".join(parts) for parts in forms if random.random() < share)]
     random.shuffle(words)
-    found, by_rule = find_relatives(words), defaultdict(list)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rules, "_SPLITS_AT_ONCE", 50)
+        found, by_rule = find_relatives(words), defaultdict(list)
     for base, derived, rule in zip(found.bases, found.derived, found.rules, strict=True):
         assert len(words[base]) <= len(words[derived])
         by_rule[rule].append(frozenset([base, derived]))
