@@ -60,7 +60,7 @@ def project_cells(
     damping, damped, rows = _damp_core(cells, edges, width, seed, recipe, executor)
     fit = _iterate(Core(damped, edges, cells.species, executor), rows)
     del damped, rows
-    release_freed_memory()  # or the vectors would come on top of the holes that the core left
+    release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
 
     scales = fit.singular_values ** (recipe.singular_power - 2)
     rotation = (fit.axes * scales)[:, :dim].astype(np.float32)

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,9 +74,11 @@ def check_budget(budget: int, size: int, purpose: str, remedy: str = "") -> None
         )
 
 
-def release_freed_memory() -> None:
+def release_freed_memory(wait: bool = True) -> None:
     """Hand freed memory back to the system. Unlike other allocators, glibc's has to be asked."""
-    if sys.platform == "linux":
+    if not wait:
+        threading.Thread(target=release_freed_memory).start()
+    elif sys.platform == "linux":
         import ctypes
 
         with suppress(AttributeError):

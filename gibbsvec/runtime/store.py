@@ -74,7 +74,10 @@ class Store:
         with self._lock:
             self._capacity = capacity
             self._make_room()
-            self._release(0)  # the next stage's arrays would not reuse what the last one freed
+            if self._freed > _BYTES_WORTH_RELEASING:
+                # The next stage's arrays would not reuse it, but there is room to start meanwhile.
+                release_freed_memory(wait=False)
+                self._freed = 0
 
     def close(self) -> None:
         """Remove the scratch folder. Tasks that are still running write no more."""
@@ -98,10 +101,7 @@ class Store:
                 self._files[key] = self._write(stored.content)
                 stored.content = _File(self._files[key])
             self._forget(key)
-        self._release(self._capacity - self._held)
-
-    def _release(self, spare: int) -> None:
-        if self._freed > max(_BYTES_WORTH_RELEASING, spare):
+        if self._freed > max(_BYTES_WORTH_RELEASING, self._capacity - self._held):
             release_freed_memory()
             self._freed = 0
 
