@@ -21,6 +21,7 @@ from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.embed.panels import PANEL_WIDTH, join_panels, pack
 from gibbsvec.embed.products import multiply
 from gibbsvec.embed.settings import Recipe
+from gibbsvec.embed.species import Species
 from gibbsvec.runtime.executor import Executor, Ref, Task
 from gibbsvec.runtime.memory import release_freed_memory
 
@@ -31,15 +32,16 @@ _SPARE_DIMENSIONS = 16
 class Basis:
     """Maps rows of cells to vectors. Any reweighting of the same corpus can share it."""
 
-    damping: Damping
+    damping: Damping | None
     columns: tuple[np.ndarray, ...]  # Z for each species, packed in panels
     rotation: np.ndarray  # float32 Q·Σ^(power − 2), a column for each dimension
     centre: np.ndarray  # float32 mean direction of the commonest words
 
     def project(self, block: Block) -> np.ndarray:
         """The unit vector of each row."""
-        damped = self.damping.apply(block, _product(block, self.damping.columns))
-        return _vectors(_product(damped, self.columns), self.rotation, self.centre)
+        if self.damping:
+            block = self.damping.apply(block, _product(block, self.damping.columns))
+        return _vectors(_product(block, self.columns), self.rotation, self.centre)
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,7 @@ def project_cells(
     n_rows = cells.edges[-1]
     edges = cells.edges[: cells.edges.index(min(recipe.core_rows, n_rows)) + 1]
     width = -(-(dim + _SPARE_DIMENSIONS) // PANEL_WIDTH) * PANEL_WIDTH
-    damping, damped, rows = _damp_core(cells, edges, width, seed, recipe, executor)
-    fit = _iterate(Core(damped, edges, cells.species, executor), rows)
-    del damped, rows
+    damping, fit = _fit_core(cells, edges, width, seed, recipe.iterations, executor)
     release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
 
     scales = fit.singular_values ** (recipe.singular_power - 2)
@@ -73,11 +73,10 @@ def project_cells(
     centre = _total(executor, _direction_sum, common) / n_common
     basis = Basis(damping, fit.columns, rotation, centre)
     shared = executor.share(basis)
+    others = [(shared, block) for block in cells.blocks[len(edges) - 1 :]]
     parts = chain(
         executor.collect(STEP, _vectors, [(one, shared_rotation, centre) for one in fit.products]),
-        executor.collect(
-            STEP, Basis.project, [(shared, b) for b in cells.blocks[len(edges) - 1 :]]
-        ),
+        executor.collect(STEP, Basis.project, others),
     )
     vectors = np.empty((n_rows, dim), np.float32)
     for part, (first, last) in zip(parts, pairwise(cells.edges), strict=True):
@@ -85,29 +84,34 @@ def project_cells(
     return basis, vectors
 
 
-def _damp_core(
-    cells: Cells, edges: list[int], width: int, seed: int, recipe: Recipe, executor: Executor
-) -> tuple[Damping, list[Ref], np.ndarray]:
-    """The damping from a first basis, the core's damped blocks, and the Y to go on from."""
+def _fit_core(
+    cells: Cells, edges: list[int], width: int, seed: int, iterations: int, executor: Executor
+) -> tuple[Damping | None, _Iteration]:
+    """The last iteration, and the damping from the one before it."""
     core = Core(cells.blocks[: len(edges) - 1], edges, cells.species, executor)
     draws = [(n_rows, width, seed, block) for block, n_rows in enumerate(np.diff(edges).tolist())]
     rows = join_panels(executor.collect(STEP, _random_rows, draws), edges[-1], width)
-    fit = _iterate(core, rows, draws)
+    rows = _whiten(_iterate(core, rows, draws), edges, executor)
+    for _ in range(iterations - 3):
+        rows = _whiten(_iterate(core, rows), edges, executor)
+    fit, damping = _iterate(core, rows), None
     rows = _whiten(fit, edges, executor)
-    for _ in range(recipe.iterations - 2):
-        del fit
-        fit = _iterate(core, rows)
-        rows = _whiten(fit, edges, executor)
-    strengths = tuple(
-        one.damping / weight if weight else 0
-        for one, weight in zip(cells.species, core.weights.tolist(), strict=True)
-    )
-    inverse_gram = (fit.axes / fit.singular_values**2 @ fit.axes.T).astype(np.float32)
-    damping = Damping(fit.columns, inverse_gram, strengths)
-    shared = executor.share(damping)
-    tasks = [(shared, *both) for both in zip(core.blocks, fit.products, strict=True)]
-    del core
-    return damping, executor.keep(STEP, Damping.apply, tasks), rows
+    if any(one.damping for one in cells.species):
+        damping = _damping(fit, cells.species, core.weights)
+        shared = executor.share(damping)
+        tasks = [(shared, *both) for both in zip(core.blocks, fit.products, strict=True)]
+        del core  # its strips make way for the damped ones
+        core = Core(executor.keep(STEP, Damping.apply, tasks), edges, cells.species, executor)
+        del tasks
+    del fit
+    return damping, _iterate(core, rows)
+
+
+def _damping(fit: _Iteration, species: Sequence[Species], weights: np.ndarray) -> Damping:
+    pairs = zip(species, weights.tolist(), strict=True)
+    strengths = tuple(one.damping / weight if weight else 0 for one, weight in pairs)
+    inverse_gram = fit.axes / fit.singular_values**2 @ fit.axes.T
+    return Damping(fit.columns, inverse_gram.astype(np.float32), strengths)
 
 
 def _iterate(core: Core, rows: np.ndarray, draws: Sequence[Task] = ()) -> _Iteration:

@@ -73,6 +73,7 @@ class Recipe:
     position_share: float = 0.55  # norm of the positions' cells, relative to the words'
     word_damping: float = 4.0  # damping.py has the formula
     position_damping: float = 1.0
+    fewest_tokens_damped: int = 4_000_000
     core_rows: int = 18_000  # the commonest words, which the basis is fitted to
     iterations: int = 3  # at least: one from noise, one to damp with, and one on the damped cells
     singular_power: float = 0.35
@@ -98,10 +99,12 @@ class Recipe:
         """The constants for a corpus of this size.
 
         A small corpus gets fewer core rows, since its rarer words would add only noise. Its first
-        basis is partly noise too, so damping sets in from 1 to 16 million tokens. From there to 64
-        million, weak components become reliable and offsets need less help.
+        basis is partly noise too, so damping starts at half strength, with 4 million tokens, and is
+        whole at 16. From there to 64 million, weak components become reliable and offsets need less
+        help.
         """
-        enough, plenty = _progress(n_tokens, 1e6, 16e6), _progress(n_tokens, 16e6, 64e6)
+        enough = _progress(n_tokens, 1e6, 16e6) if n_tokens >= self.fewest_tokens_damped else 0
+        plenty = _progress(n_tokens, 16e6, 64e6)
         return replace(
             self,
             core_rows=max(min(self.core_rows, round(4.3 * n_tokens**0.5)), 4 * dim),

@@ -98,3 +98,8 @@ def copy_of(rows, first, last):
     cells = slice(rows.starts[first], rows.starts[last])
     starts = rows.starts[first : last + 1] - cells.start
     return SparseRows(starts, rows.columns[cells], rows.values[cells])
+
+
+def test_only_a_corpus_of_millions_of_words_is_damped():
+    strengths = [RECIPE.for_corpus(n, 300).word_damping for n in (3 * 10**6, 4 * 10**6, 10**9)]
+    assert strengths == pytest.approx([0, RECIPE.word_damping / 2, RECIPE.word_damping])

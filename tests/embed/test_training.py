@@ -30,6 +30,7 @@ def test_positions_tell_word_order():
     assert {word for word, _ in embedding.similar("red", 2)} == {"big", "old"}
 
 
+@pytest.mark.usefixtures("damped")
 def test_threads_change_nothing_and_the_seed_does():
     one, two, four = (gibbsvec.train(NEWS, dim=40, threads=n) for n in (1, 2, 4))
     assert one.words == two.words == four.words

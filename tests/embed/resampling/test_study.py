@@ -19,6 +19,7 @@ def documents_span_shards(monkeypatch):
 
 
 @pytest.mark.parametrize("energy", ["constant", "surprisal"])
+@pytest.mark.usefixtures("damped")
 def test_equal_factors_give_the_model_back(write_documents, energy):
     with study_of(write_documents(6, 0), energy=energy) as study:
         sample, rows = study.sample(0), np.array([0, 7, 8, 150])

@@ -67,6 +67,7 @@ def test_neither_text_nor_counts_pass_through_the_client(cluster, corpus, monkey
 @pytest.mark.parametrize(
     "options", [{"preset": "paper"}, {"energy": "surprisal", "beta": 0.1, "phrases": True}]
 )
+@pytest.mark.usefixtures("damped")
 def test_other_ensembles_and_text_in_memory(cluster, corpus, options):
     texts = corpus.read_text().splitlines()[:3000]
     assert_same(

@@ -95,6 +95,7 @@ def test_segments_give_the_same_cells(corpus, cells_of, tmp_path, monkeypatch, o
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.usefixtures("damped")
 def test_a_small_budget_gives_the_same_vectors(corpus, tight, tmp_path, preset):
     spilled = []
     with report_progress(lambda *_: spilled.extend(tmp_path.glob("*/0"))):
