@@ -13,6 +13,7 @@ import time
 import timeit
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 from measure import measure_gibbsvec
 
@@ -31,11 +32,15 @@ def time_commands(corpus, scratch):
 
     train = ("train", *corpus, "-o", model)
     no_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "numba")}
-    first, usual = seconds(*train, repeats=1, env=no_cache), seconds(*train)
-    alone = seconds(*train, "--threads", 1)
-    print(
-        f"train {usual:.2f} s; first {first:.2f} s; one thread {alone:.2f} s ({alone / usual:.2f}x)"
-    )
+    first = seconds(*train, repeats=1, env=no_cache)
+    # In turns, since a shared machine's speed drifts.
+    pairs = [
+        [seconds(*train, "--threads", threads, repeats=1) for threads in (THREADS, 1)]
+        for _ in range(5)
+    ]
+    usual, alone = map(median, zip(*pairs, strict=True))
+    ratios = " ".join(f"{ratio:.2f}" for ratio in sorted(one / every for every, one in pairs))
+    print(f"train {usual:.2f} s; first {first:.2f} s; one thread {alone:.2f} s; ratios {ratios}")
     print(
         f"--help {seconds('--help'):.2f} s; similar {seconds('similar', model, 'the'):.2f} s",
         end="",

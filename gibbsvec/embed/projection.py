@@ -159,7 +159,9 @@ def _random_rows(*draw: int) -> np.ndarray:
 
 
 def _gram(product: np.ndarray) -> np.ndarray:
-    return product.T @ product
+    # A value sent between machines may be unaligned, and NumPy would then round another way.
+    rows = np.require(product, requirements="A")
+    return rows.T @ rows
 
 
 def _principal_axes(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

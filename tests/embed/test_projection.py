@@ -10,7 +10,7 @@ from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed import merging
 from gibbsvec.embed.cells import Block, Cells, build_cells
 from gibbsvec.embed.lengths import unit_rows
-from gibbsvec.embed.projection import project_cells
+from gibbsvec.embed.projection import _gram, project_cells
 from gibbsvec.embed.settings import RECIPE, TrainSettings
 from gibbsvec.embed.sparse import SparseRows, stack
 from gibbsvec.embed.species import plan_species
@@ -103,3 +103,9 @@ def copy_of(rows, first, last):
 def test_only_a_corpus_of_millions_of_words_is_damped():
     strengths = [RECIPE.for_corpus(n, 300).word_damping for n in (3 * 10**6, 4 * 10**6, 10**9)]
     assert strengths == pytest.approx([0, RECIPE.word_damping / 2, RECIPE.word_damping])
+
+
+def test_a_product_that_arrives_unaligned_gives_the_same_bits():
+    product = np.random.default_rng(0).standard_normal((2001, 320), np.float32)
+    unaligned = np.frombuffer(b" " + product.tobytes(), np.float32, offset=1).reshape(-1, 320)
+    assert (_gram(unaligned) == _gram(product)).all()
