@@ -84,7 +84,8 @@ def draw(rows, path):
         for system, row in rows.items():
             point = row["cpu_seconds"], quality(row)
             axes.scatter(*point, s=45, color="tab:red" if system in OURS else "tab:gray")
-            axes.annotate(system, point, (6, -3), textcoords="offset points", fontsize=9)
+            shift, side = ((6, -3), "left") if system in OURS else ((6, 6), "right")
+            axes.annotate(system, point, shift, textcoords="offset points", fontsize=9, ha=side)
         axes.set(xscale="log", xlabel="CPU seconds to train (log scale)", title=title)
         axes.set_xlim(right=4 * axes.get_xlim()[1])
         axes.spines[["top", "right"]].set_visible(False)

@@ -46,18 +46,18 @@ class LookAlikes:
     counts: np.ndarray
 
     @cached_property
-    def _index(self) -> "_Index":
+    def _lookup(self) -> "_Index":
         return _Index(self.words, self.counts)
 
     def build(self, words: Sequence[str]) -> np.ndarray:
         built = np.zeros((len(words), self.vectors.shape[1]), np.float32)
         step = max(1, _PAIRS_IN_BATCH // len(self.words))
         for first in range(0, len(words), step):
-            for at, found in enumerate(self._index.closest(words[first : first + step]), first):
+            for at, found in enumerate(self._lookup.closest(words[first : first + step]), first):
                 found |= self._slips(words[at], list(found))
                 if max(found.values(), default=0) >= LEAST_RESEMBLANCE:
                     rows = np.array(list(found))
-                    scores = self._index.familiarity[rows] * list(found.values())
+                    scores = self._lookup.familiarity[rows] * list(found.values())
                     built[at] = (scores**_SHARPNESS).astype(np.float32) @ self.vectors[rows]
         return unit_rows(built)
 
@@ -67,7 +67,7 @@ class LookAlikes:
             return {}
         places = range(len(word) - 1 if len(word) in _SWAPPED_LENGTHS else 0)
         swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in places)
-        swapped = {row: _SWAPPED for row in map(self._index.rows.get, swaps) if row is not None}
+        swapped = {row: _SWAPPED for row in map(self._lookup.rows.get, swaps) if row is not None}
         return {row: _EDITED for row in closest if _is_edit(word, self.words[row])} | swapped
 
 
