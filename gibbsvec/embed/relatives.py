@@ -91,5 +91,5 @@ def _suffix_pairs(words: Sequence[str], longest_replaced: int) -> Relatives:
     distinct, n_pairs = np.unique(changes, return_counts=True)
     common = distinct[n_pairs >= FEWEST_PAIRS_IN_RULE]
     rules = common.searchsorted(changes).astype(np.int32)
-    kept = (rules < len(common)) & (np.append(common, np.uint64(0))[rules] == changes)
+    kept = common.searchsorted(changes, "right") > rules
     return Relatives(base.words[i[kept]], derived.words[j[kept]], rules[kept])
