@@ -23,7 +23,10 @@ def with_settings(*classes: Any, without: tuple[str, ...] = ()) -> Callable[[Com
                 if declared.name in without or "help" not in declared.metadata:
                     continue
                 kind = declared.metadata["typed_as"] or declared.type
-                option = typer.Option(flag(declared.name), help=declared.metadata["help"])
+                spelling = flag(declared.name)
+                if kind == bool | None:
+                    spelling += "/" + flag(f"no_{declared.name}")
+                option = typer.Option(spelling, help=declared.metadata["help"])
                 parameters.append(
                     inspect.Parameter(
                         declared.name,

@@ -60,13 +60,14 @@ class _Outline:
     size: int
     documents_begun: int
     skipped: int
+    found_wrapped: bool
     first_break: Break = Break.NONE
     first_document: int = 0
     last_document: int = 0
 
 
 def _outline(shard: Shard) -> _Outline:
-    totals = len(shard.tokens), shard.documents_begun, shard.skipped
+    totals = len(shard.tokens), shard.documents_begun, shard.skipped, shard.found_wrapped
     if not len(shard.tokens):
         return _Outline(*totals)
     return _Outline(*totals, Break(shard.breaks[0]), *shard.documents[[0, -1]].tolist())
@@ -93,6 +94,8 @@ def _join(refs: list[Ref], settings: TextSettings, executor: Executor) -> Corpus
         skipped += outline.skipped
     if skipped:
         logger.warning("Skipped tokens longer than %d bytes: %d", LONGEST_TOKEN, skipped)
+    if any(outline.found_wrapped for outline in outlines):
+        logger.info("Joined the lines of hard-wrapped prose; --no-unwrap keeps them apart")
     if not shards:
         raise InputError("the corpus is empty: it holds no words")
     return Corpus(shards, sizes, first_breaks, settings, offsets, documents)

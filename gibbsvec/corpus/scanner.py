@@ -66,7 +66,7 @@ def scan(
     opening: int,
     kinds: np.ndarray,
     ascii_letters: np.ndarray,
-    unwrap: bool,
+    wrapped: np.ndarray,
     letters: np.ndarray,
     offsets: np.ndarray,
     breaks: np.ndarray,
@@ -75,14 +75,15 @@ def scan(
     """Copy the tokens that begin in `text[keep_from:keep_to]` to `letters` and `offsets`.
 
     Documents lie between `bounds`, and each begins with the break `opening`. `ascii_letters` maps
-    each byte that is a whole letter or digit to its spelling, and other bytes to 0. `breaks` gets
-    the break before each token, and `document_ends` the tokens so far after each document.
-    Returns the number of tokens skipped for their length.
+    each byte that is a whole letter or digit to its spelling, and other bytes to 0. Lines are
+    joined in the documents that are `wrapped`. `breaks` gets the break before each token, and
+    `document_ends` the tokens so far after each document. Returns the number of tokens skipped for
+    their length.
     """
     tokens = skipped = size = offsets[0] = 0
     for document in range(len(bounds) - 1):
         at, end = bounds[document], bounds[document + 1]
-        before = opening
+        before, unwrap = opening, wrapped[document]
         line_ends, abbreviation_end = 0, -1
         stop = spaced_stop = has_capital = False
         while at < end:

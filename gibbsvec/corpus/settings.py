@@ -13,7 +13,11 @@ class TextSettings:
 
     keep_case: bool = setting(False, "Keep capital letters.")
     pretokenized: bool = setting(False, "Split at white space only; a line is a sentence.")
-    unwrap: bool = setting(False, "Join hard-wrapped lines, and mend words hyphenated at the end.")
+    unwrap: bool | None = setting(
+        None,
+        "Join lines, and mend words hyphenated at their ends. By default, only in documents that "
+        "are plainly hard-wrapped prose.",
+    )
     encoding: str = setting("utf-8", "Character encoding of the files.")
     text_column: str = setting("text", "Column that holds the text of a table.")
     given_tokens: bool = False  # found by the reader: the caller split some of the text

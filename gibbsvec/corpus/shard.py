@@ -82,6 +82,7 @@ class Shard:
     documents: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     documents_begun: int = 0  # in this stretch of the input, empty ones too
     skipped: int = 0  # tokens left out for their length
+    found_wrapped: bool = False  # whether lines were joined without being asked for
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Shard, WordList
 from gibbsvec.corpus.tokenizer import Tokenizer, tokenize_lines
 from gibbsvec.corpus.word_table import WordTable, read_only
+from gibbsvec.corpus.wrapping import find_wrapped
 
 
 def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | None = None) -> Shard:
@@ -21,7 +22,12 @@ def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | No
     _check_utf8(block)
     if tokenizer is not None and not block.tokenized:
         block = _apply(tokenizer, block)
-    spellings, breaks, document_ends, skipped = _scan(block, settings)
+    splitting = Splitting.SPACES if settings.pretokenized else Splitting.TEXT
+    if block.tokenized:
+        splitting = Splitting.GIVEN
+    is_judged = settings.unwrap is None and splitting is Splitting.TEXT
+    wrapped = find_wrapped(block) if is_judged else np.full(len(block), bool(settings.unwrap))
+    spellings, breaks, document_ends, skipped = _scan(block, splitting, settings.keep_case, wrapped)
     table = WordTable()
     numbers = table.add(spellings)
     words, word_of = _respell(table.words(), settings.keep_case)
@@ -40,6 +46,7 @@ def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | No
         documents=documents - block.continued,
         documents_begun=len(block) - block.continued,
         skipped=skipped,
+        found_wrapped=is_judged and bool(wrapped.any()),
     )
 
 
@@ -71,10 +78,9 @@ def _apply(tokenizer: Tokenizer, block: Block) -> Block:
     return replace(block, text=whole.text, bounds=whole.bounds, keep=keep, tokenized=True)
 
 
-def _scan(block: Block, settings: TextSettings) -> tuple[WordList, np.ndarray, np.ndarray, int]:
-    splitting = Splitting.SPACES if settings.pretokenized else Splitting.TEXT
-    if block.tokenized:
-        splitting = Splitting.GIVEN
+def _scan(
+    block: Block, splitting: Splitting, keep_case: bool, wrapped: np.ndarray
+) -> tuple[WordList, np.ndarray, np.ndarray, int]:
     text = np.frombuffer(block.text, np.uint8)
     kinds = _kinds(splitting)
     most_tokens = len(text) // 2 + len(block)
@@ -92,8 +98,8 @@ def _scan(block: Block, settings: TextSettings) -> tuple[WordList, np.ndarray, n
         *block.keep,
         int(Break.NONE if block.continued else Break.DOCUMENT),
         kinds,
-        _ascii_letters(splitting, settings.keep_case),
-        bool(settings.unwrap),
+        _ascii_letters(splitting, keep_case),
+        wrapped,
         letters,
         offsets,
         breaks,

@@ -35,7 +35,7 @@ _SCHEMA = pa.schema(
 @dataclass(frozen=True)
 class Header:
     path: str
-    settings: dict[str, bool]
+    settings: dict[str, bool | None]
     given_tokens: bool
     shards: int
 
@@ -48,9 +48,11 @@ class Header:
         if settings.given_tokens and not self.given_tokens:
             raise InputError(f"{self.path} was encoded without a tokenizer; encode it with yours")
         for name, stored in self.settings.items():
-            if getattr(settings, name) != stored:
+            chosen = getattr(settings, name)
+            if chosen != stored and (stored or chosen is not None):
+                option = flag(name if stored or chosen else f"no_{name}")
                 raise InputError(
-                    f"{self.path} was encoded {'with' if stored else 'without'} {flag(name)}, "
+                    f"{self.path} was encoded {'with' if stored else 'without'} {option}, "
                     "unlike the rest of this run; use the same text options, or encode it again"
                 )
 
@@ -63,10 +65,14 @@ def read_header(path: str) -> Header:
                 f"{path} has format version {described['version']}, and this gibbsvec reads "
                 f"{FORMAT_VERSION}; upgrade gibbsvec, or encode the text again"
             )
-        settings = {name: bool(described[name]) for name in _STORED_SETTINGS}
+        settings = {name: _switch(described[name]) for name in _STORED_SETTINGS}
         if file.schema != _SCHEMA or file.num_record_batches != described["shards"]:
             raise ValueError
         return Header(path, settings, bool(described["given_tokens"]), file.num_record_batches)
+
+
+def _switch(value: object) -> bool | None:
+    return None if value is None else bool(value)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,8 @@ class StoredShards:
 def write_batches(
     path: Path, batches: Iterable[pa.RecordBatch], count: int, settings: TextSettings
 ) -> None:
-    stored = {name: bool(getattr(settings, name)) for name in (*_STORED_SETTINGS, "given_tokens")}
+    names = (*_STORED_SETTINGS, "given_tokens")
+    stored = {name: _switch(getattr(settings, name)) for name in names}
     described = json.dumps({"version": FORMAT_VERSION, "shards": count, **stored})
     options = pa.ipc.IpcWriteOptions(compression="zstd")
     with pa.ipc.new_file(
