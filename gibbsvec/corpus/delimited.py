@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from gibbsvec.corpus.columns import find_columns, folded, trimmed
+from gibbsvec.corpus.quotes import QuoteCheck
 from gibbsvec.runtime.errors import InputError
 
 LONGEST_ROW = 4 << 20
@@ -94,7 +95,8 @@ def _parse(parts: list[BinaryIO], layout: _Layout, whole: bool) -> Iterator[pa.T
     misfits, ends = [], []
     # Arrow lets an open quote take in the rest of the file, and then this row would go with it.
     last_row = "end\x1e" + layout.separator * len(names)
-    body = io.BufferedReader(_Joined([*parts, io.BytesIO(f"\n{last_row}\n".encode())]))
+    quotes = QuoteCheck(layout.separator) if layout.quoted else None
+    body = io.BufferedReader(_Joined([*parts, io.BytesIO(f"\n{last_row}\n".encode())], quotes))
 
     def judge(row: Any) -> str:
         if row.text == last_row:
@@ -144,8 +146,8 @@ def _parse(parts: list[BinaryIO], layout: _Layout, whole: bool) -> Iterator[pa.T
 class _Joined(io.RawIOBase):
     """Streams read one after another."""
 
-    def __init__(self, streams: list[Any]) -> None:
-        self._streams = streams
+    def __init__(self, streams: list[Any], quotes: QuoteCheck | None) -> None:
+        self._streams, self._quotes = streams, quotes
 
     def readable(self) -> bool:
         return True
@@ -153,6 +155,8 @@ class _Joined(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         while self._streams:
             if size := self._streams[0].readinto(buffer):
+                if self._quotes:
+                    self._quotes.feed(bytes(buffer[:size]))
                 return size
             del self._streams[0]
         return 0
