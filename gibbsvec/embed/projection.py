@@ -1,22 +1,22 @@
 """Random projection of the cells, sharpened by power iterations on the commonest rows.
 
 With A those rows and Y random, each iteration makes Z = AᵀY and then an orthonormal Y from AZ
-(Halko, Martinsson and Tropp 2011). Before the last iteration, the cells are damped by what Z
+(Halko, Martinsson and Tropp 2011). Between two iterations, the cells are damped by what Z
 predicts. AZ is close to UΣ²Qᵀ for A's leading singular vectors U, so a damped row a of any word
 has the vector a·Z·Q·Σ^(power − 2).
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
 from gibbsvec.embed.cells import Block, Cells
 from gibbsvec.embed.core import STEP, Core
 from gibbsvec.embed.damping import Damping
+from gibbsvec.embed.forms import form_axes
 from gibbsvec.embed.lengths import unit_rows
 from gibbsvec.embed.panels import PANEL_WIDTH, join_panels, pack
 from gibbsvec.embed.products import multiply
@@ -59,20 +59,19 @@ def project_cells(
     n_rows = cells.edges[-1]
     edges = cells.edges[: cells.edges.index(min(recipe.core_rows, n_rows)) + 1]
     width = -(-(dim + _SPARE_DIMENSIONS) // PANEL_WIDTH) * PANEL_WIDTH
-    damping, fit = _fit_core(cells, edges, width, seed, recipe.iterations, executor)
+    damping, fit = _fit_core(cells, edges, width, seed, recipe, executor)
     release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
 
     scales = fit.singular_values ** (recipe.singular_power - 2)
     rotation = (fit.axes * scales)[:, :dim].astype(np.float32)
-    shared_rotation, n_common = executor.share(rotation), min(recipe.centre_rows, edges[-1])
-    common = [
-        (product, shared_rotation, n_common - first)
-        for product, first in zip(fit.products, edges, strict=False)
-        if first < n_common
-    ]
-    centre = _total(executor, _direction_sum, common) / n_common
+    common = _directions(fit.products, edges, rotation, recipe.centre_rows, executor)
+    if recipe.form_stretch != 1:
+        axes = form_axes(unit_rows(common - common.mean(axis=0)), recipe.form_axes, executor)
+        rotation += (recipe.form_stretch - 1) * rotation @ axes @ axes.T
+        common = _directions(fit.products, edges, rotation, recipe.centre_rows, executor)
+    centre = common.mean(axis=0)
     basis = Basis(damping, fit.columns, rotation, centre)
-    shared = executor.share(basis)
+    shared, shared_rotation = executor.share(basis), executor.share(rotation)
     others = [(shared, block) for block in cells.blocks[len(edges) - 1 :]]
     parts = chain(
         executor.collect(STEP, _vectors, [(one, shared_rotation, centre) for one in fit.products]),
@@ -84,15 +83,24 @@ def project_cells(
     return basis, vectors
 
 
+def _directions(
+    products: list[Ref], edges: list[int], rotation: np.ndarray, n_rows: int, executor: Executor
+) -> np.ndarray:
+    """The unit vectors of the core's first rows, before centring."""
+    shared, blocks = executor.share(rotation), zip(products, edges, strict=False)
+    tasks = [(product, shared, n_rows - first) for product, first in blocks if first < n_rows]
+    return np.concatenate(list(executor.collect(STEP, _first_directions, tasks)))
+
+
 def _fit_core(
-    cells: Cells, edges: list[int], width: int, seed: int, iterations: int, executor: Executor
+    cells: Cells, edges: list[int], width: int, seed: int, recipe: Recipe, executor: Executor
 ) -> tuple[Damping | None, _Iteration]:
-    """The last iteration, and the damping from the one before it."""
+    """The damping, and the last iteration."""
     core = Core(cells.blocks[: len(edges) - 1], edges, cells.species, executor)
     draws = [(n_rows, width, seed, block) for block, n_rows in enumerate(np.diff(edges).tolist())]
     rows = join_panels(executor.collect(STEP, _random_rows, draws), edges[-1], width)
     rows = _whiten(_iterate(core, rows, draws), edges, executor)
-    for _ in range(iterations - 3):
+    for _ in range(recipe.first_iterations - 2):
         rows = _whiten(_iterate(core, rows), edges, executor)
     fit, damping = _iterate(core, rows), None
     rows = _whiten(fit, edges, executor)
@@ -104,6 +112,8 @@ def _fit_core(
         core = Core(executor.keep(STEP, Damping.apply, tasks), edges, cells.species, executor)
         del tasks
     del fit
+    for _ in range(recipe.last_iterations - 1):
+        rows = _whiten(_iterate(core, rows), edges, executor)
     return damping, _iterate(core, rows)
 
 
@@ -123,7 +133,7 @@ def _iterate(core: Core, rows: np.ndarray, draws: Sequence[Task] = ()) -> _Itera
         products = executor.keep(STEP, _shifted_product, tasks)
     else:
         products = executor.keep(STEP, _product, [(block, shared) for block in core.blocks])
-    gram = _total(executor, _gram, [(product,) for product in products])
+    gram = reduce(np.add, executor.collect(STEP, _gram, [(product,) for product in products]))
     return _Iteration(columns, products, *_principal_axes(gram))
 
 
@@ -132,10 +142,6 @@ def _whiten(fit: _Iteration, edges: list[int], executor: Executor) -> np.ndarray
     whitening = executor.share((fit.axes / fit.singular_values**2).astype(np.float32))
     parts = executor.collect(STEP, _whitened_rows, [(one, whitening) for one in fit.products])
     return join_panels(parts, edges[-1], len(fit.axes))
-
-
-def _total(executor: Executor, function: Callable[..., Any], tasks: Iterable[Task]) -> np.ndarray:
-    return reduce(np.add, executor.collect(STEP, function, tasks))
 
 
 def _product(block: Block, columns: Sequence[np.ndarray]) -> np.ndarray:
@@ -175,8 +181,8 @@ def _whitened_rows(product: np.ndarray, whitening: np.ndarray) -> np.ndarray:
     return pack(product @ whitening)
 
 
-def _direction_sum(product: np.ndarray, rotation: np.ndarray, n_rows: int) -> np.ndarray:
-    return unit_rows(product[:n_rows] @ rotation).sum(axis=0)
+def _first_directions(product: np.ndarray, rotation: np.ndarray, n_rows: int) -> np.ndarray:
+    return unit_rows(product[:n_rows] @ rotation)
 
 
 def _vectors(product: np.ndarray, rotation: np.ndarray, centre: np.ndarray) -> np.ndarray:

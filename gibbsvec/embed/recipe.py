@@ -1,7 +1,7 @@
 """The default recipe: count, weight, project, and share letters."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from gibbsvec.corpus.shard import Corpus
 from gibbsvec.corpus.vocabulary import Vocabulary
@@ -57,7 +57,8 @@ def fit_recipe(
     is_early = has_letters and executor.threads > 1 and executor.budget > 20 * footprint.relatives
     with ThreadPoolExecutor(1) as background:
         relatives = background.submit(find_relatives, words) if is_early else None
-        executor.reserve(footprint.counting + is_early * footprint.relatives)
+        meanwhile = footprint.relatives if is_early else 0
+        executor.reserve(footprint.counting + meanwhile)
         cells = build_cells(
             corpus,
             vocabulary,
@@ -68,9 +69,11 @@ def fit_recipe(
             recipe=recipe,
             stage=stage,
         )
-    executor.reserve(footprint.projecting, footprint.projecting_task)
-    cells = merge_blocks(cells, recipe.core_rows, executor)
-    basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
+        executor.reserve(footprint.projecting + meanwhile, footprint.projecting_task)
+        cells = merge_blocks(cells, recipe.core_rows, executor)
+        if has_letters:  # their offsets keep a word's forms apart
+            recipe = replace(recipe, form_stretch=1)
+        basis, vectors = project_cells(cells, settings.dim, seed, recipe, executor)
     kept = basis if keep_basis else None
     del cells, basis
     letters = None

@@ -31,7 +31,9 @@ class TrainSettings:
         "default; paper (the Hessian without self-counts, randomly projected); or paper-plain "
         "(the whole Hessian).",
     )
-    window: int = setting(8, "How many words on each side the default preset counts.")
+    window: int | None = setting(
+        None, "Words on each side that the default preset counts. By default 8 to 14, by size."
+    )
     subsample: float | None = setting(
         None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."
     )
@@ -40,7 +42,8 @@ class TrainSettings:
         check_range(self, "dim", 1, MOST_DIMENSIONS)
         check_range(self, "min_count", 1)
         check_range(self, "seed", 0, 2**32 - 1)
-        check_range(self, "window", 1, WIDEST_WINDOW)
+        if self.window is not None:
+            check_range(self, "window", 1, WIDEST_WINDOW)
         if self.subsample is not None:
             check_range(self, "subsample", 0, 1)
         if self.preset not in PRESETS:
@@ -52,31 +55,38 @@ class TrainSettings:
                 f"--species must list words or positions, and may add letters, not {self.species!r}"
             )
         object.__setattr__(self, "species", tuple(name for name in SPECIES if name in chosen))
-        if self.preset != "default" and (self.window, chosen) != (TrainSettings.window, {*SPECIES}):
+        if self.preset != "default" and (
+            self.window not in (None, Recipe.window) or chosen != {*SPECIES}
+        ):
             raise InputError("--window and --species belong to the default preset")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Constants of the default preset. docs/training.md explains each step."""
+    """Constants of the default preset, for 16 million tokens. docs/training.md explains each step."""
 
-    subsample: float = 5e-4
+    window: int = 8
+    subsample: float = 2e-4
     never_thinned: int = 200  # by default, words this rare are kept however small the corpus
     word_columns: int = 40_000
-    position_columns: int = 3_000
+    position_columns: int = 4_000
     position_offsets: tuple[int, ...] = (-2, -1, 1, 2)
-    word_knee: float = 10.0  # a cell is ln(1 + pair correlation / knee)
+    word_knee: float = 8.0  # a cell is ln(1 + pair correlation / knee)
     position_knee: float = 1.0
     word_cutoff: float = 1.0  # pairs with a lower correlation get no cell
     position_cutoff: float = 0.25
+    expected_prior: float = 0.004  # added to each pair's expected count
     smoothing: float = 0.75  # column marginals are raised to this power
-    position_share: float = 0.55  # norm of the positions' cells, relative to the words'
-    word_damping: float = 4.0  # damping.py has the formula
+    position_share: float = 0.54  # norm of the positions' cells, relative to the words'
+    word_damping: float = 6.0  # damping.py has the formula
     position_damping: float = 1.0
     fewest_tokens_damped: int = 4_000_000
-    core_rows: int = 18_000  # the commonest words, which the basis is fitted to
-    iterations: int = 3  # at least: one from noise, one to damp with, and one on the damped cells
-    singular_power: float = 0.35
+    core_rows: int = 20_000  # the commonest words, which the basis is fitted to
+    first_iterations: int = 2  # before damping; at least one from noise and one to damp with
+    last_iterations: int = 1
+    singular_power: float = 0.38
+    form_axes: int = 3  # without letters only; forms.py says why
+    form_stretch: float = 1.35
 
     # The letters step; letters.py has the formula.
     rule_cosines: tuple[float, float] = (0.04, 0.15)  # mean cosines at which trust is 0 and 1
@@ -96,24 +106,39 @@ class Recipe:
         return self.core_rows // 4
 
     def for_corpus(self, n_tokens: int, dim: int) -> "Recipe":
-        """The constants for a corpus of this size.
-
-        A small corpus gets fewer core rows, since its rarer words would add only noise. Its first
-        basis is partly noise too, so damping starts at half strength, with 4 million tokens, and is
-        whole at 16. From there to 64 million, weak components become reliable and offsets need less
-        help.
-        """
-        enough = _progress(n_tokens, 1e6, 16e6) if n_tokens >= self.fewest_tokens_damped else 0
-        plenty = _progress(n_tokens, 16e6, 64e6)
+        """The constants for a corpus of this size, given these for 16 million tokens."""
+        scarcity, plenty = _progress(n_tokens, 16e6, 1e6), _progress(n_tokens, 16e6, 64e6)
+        sized = {}
+        for name, (small, large) in _SMALL_AND_LARGE.items():
+            usual = getattr(self, name)
+            value = usual * (small / usual) ** scarcity * (large / usual) ** plenty
+            sized[name] = round(value) if isinstance(usual, int) else value
+        sized["core_rows"] = max(sized["core_rows"], 4 * dim)
+        # A small corpus's first basis is partly noise, and damping by it would do harm.
+        enough = 1 - scarcity if n_tokens >= self.fewest_tokens_damped else 0
         return replace(
             self,
-            core_rows=max(min(self.core_rows, round(4.3 * n_tokens**0.5)), 4 * dim),
             word_damping=self.word_damping * enough,
             position_damping=self.position_damping * enough,
-            singular_power=self.singular_power - 0.1 * plenty,
-            derived_stretch=self.derived_stretch * (1 - 0.2 * plenty),
-            base_stretch=self.base_stretch * (1 - 0.2 * plenty),
+            **sized,
         )
+
+
+# With 1 million tokens or fewer, and with 64 million or more. A small corpus has few reliable rows
+# and no counts to spare; a large one can afford weaker and more distant evidence.
+_SMALL_AND_LARGE: dict[str, tuple[float, float]] = {
+    "window": (8, 14),
+    "subsample": (5e-4, 1e-4),
+    "position_columns": (3_000, 6_000),
+    "word_cutoff": (1, 0.75),
+    "position_cutoff": (0.25, 0.15),
+    "position_share": (0.62, 0.44),
+    "expected_prior": (0.004, 0.008),
+    "core_rows": (2_800, 28_000),
+    "last_iterations": (1, 2),
+    "form_stretch": (1, 1.6),
+    "derived_stretch": (1.65, 1.45),
+}
 
 
 def _progress(n_tokens: int, start: float, end: float) -> float:

@@ -26,7 +26,7 @@ class Species:
     def weighting(self, occupation: np.ndarray, recipe: Recipe) -> Weighting:
         """The weighting for an ensemble in which the column words occur `occupation` times."""
         marginals = np.repeat(occupation**recipe.smoothing, self.contexts.columns_per_word)
-        return Weighting.of(marginals, self.scales, self.knee, self.cutoff)
+        return Weighting.of(marginals, self.scales, self.knee, self.cutoff, recipe.expected_prior)
 
 
 def plan_species(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> list[Species]:
@@ -39,7 +39,8 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
     threshold = settings.subsample
     if threshold is None:
         threshold = max(recipe.subsample, recipe.never_thinned / counts.sum())
-    offsets = tuple(offset for offset in range(-settings.window, settings.window + 1) if offset)
+    window = settings.window or recipe.window
+    offsets = tuple(offset for offset in range(-window, window + 1) if offset)
     weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
     columns = counts[: recipe.word_columns]
     contexts = Contexts(offsets, weights, len(columns), keep_probabilities(counts, threshold))

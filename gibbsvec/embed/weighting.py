@@ -1,7 +1,8 @@
 """Counts to the cells that are projected.
 
-The pair correlation of words j and k is g = ⟨N_j N_k⟩ / (⟨N_j⟩⟨N_k⟩), the exponential of PMI. A
-cell is ln(1 + g / knee), times a scale for its column.
+The pair correlation of words j and k is g = ⟨N_j N_k⟩ / (⟨N_j⟩⟨N_k⟩), the exponential of PMI. It is
+estimated as count / (expected count + prior), so that two rare words that meet once do not get a
+huge one. A cell is ln(1 + g / knee), times a scale for its column.
 """
 
 from dataclasses import dataclass
@@ -16,20 +17,23 @@ from gibbsvec.runtime.kernels import kernel
 class Weighting:
     """How one species' counts become cells."""
 
-    columns: np.ndarray  # float32 pairs: 1 / the column's share of all counts, and its scale
+    columns: np.ndarray  # float32 pairs: the column's share of all counts, and its scale
     table: np.ndarray  # float32 cell before scaling, indexed by the bfloat16 bits of g
+    prior: float
 
     @classmethod
     def of(
-        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, cutoff: float
+        cls, marginals: np.ndarray, scales: np.ndarray, knee: float, cutoff: float, prior: float
     ) -> "Weighting":
         """`marginals` is each column's weighted count. Pairs with g under `cutoff` get no cell."""
-        inverse_shares = marginals.sum() / np.where(marginals > 0, marginals, np.inf)
+        shares = np.divide(
+            marginals, marginals.sum(), out=np.full(len(marginals), np.inf), where=marginals > 0
+        )
         # A cell keeps 8 bits, so looking it up loses nothing to calling log.
         correlations = (np.arange(1 << 15, dtype=np.uint32).clip(max=0x7E00) << 16).view(np.float32)
         table = np.log1p(correlations / np.float32(knee))
         table[correlations < cutoff] = 0
-        return cls(np.stack([inverse_shares, scales], axis=1).astype(np.float32), table)
+        return cls(np.stack([shares, scales], axis=1).astype(np.float32), table, prior)
 
 
 def weigh_rows(counts: SparseRows, weighting: Weighting) -> tuple[SparseRows, float]:
@@ -38,7 +42,7 @@ def weigh_rows(counts: SparseRows, weighting: Weighting) -> tuple[SparseRows, fl
     values = np.empty(len(columns), np.uint16)
     square = _weigh(
         *(counts.starts, counts.columns, counts.values, weighting.columns, weighting.table),
-        *(starts, columns, values),
+        *(np.float32(weighting.prior), starts, columns, values),
     )
     return SparseRows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy()), square
 
@@ -50,6 +54,7 @@ def _weigh(
     counts: np.ndarray,
     column_terms: np.ndarray,
     table: np.ndarray,
+    prior: float,
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
@@ -60,10 +65,10 @@ def _weigh(
         total = 0.0
         for cell in range(first, last):
             total += counts[cell]
-        per_count = 1 / total
         for cell in range(first, last):
             column = count_columns[cell]
-            correlation = counts[cell] * per_count * column_terms[column, 0]
+            expected = np.float32(total) * column_terms[column, 0]
+            correlation = np.float32(counts[cell]) / (expected + prior)
             value = table[to_bfloat16(correlation)] * column_terms[column, 1]
             columns[n_cells], values[n_cells] = column, to_bfloat16(value)
             n_cells += np.uint64(value > 0)

@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 Facts = TypeVar("Facts")
 
-FORMAT_VERSION = 2  # raise it whenever a stage's content changes
+FORMAT_VERSION = 3  # raise it whenever a stage's content changes
 _SUBFOLDER = "gibbsvec-stages"
 _OPTION = "--work-folder"
 _ARRAY_PARTS = {"_frombuffer", "_reconstruct", "dtype", "ndarray", "scalar"}

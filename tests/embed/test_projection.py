@@ -45,7 +45,14 @@ def topics():
     rng = np.random.default_rng(0)
     texts = [[f"w{rng.integers(6)}-{rng.integers(30)}" for _ in range(3)] for _ in range(500)]
     texts += [[f"w{topic}-{i}" for i in rng.integers(30, size=10)] for topic in [*range(6)] * 300]
-    recipe = replace(RECIPE, core_rows=CORE, position_columns=40, iterations=8)
+    recipe = replace(
+        RECIPE,
+        core_rows=CORE,
+        position_columns=40,
+        first_iterations=6,
+        last_iterations=2,
+        form_stretch=1,
+    )
     executor = LocalExecutor(2)
     corpus = encode_corpus(texts, TextSettings(), executor)
     vocabulary = build_vocabulary(corpus, 1, executor)
@@ -77,6 +84,16 @@ def test_vectors_are_those_of_an_exact_svd_of_the_damped_cells(topics):
     assert np.abs(plain @ plain.T - exact @ exact.T).max() > 0.02
 
 
+def test_stretching_forms_is_one_linear_map_that_the_basis_shares(topics):
+    cells, recipe, executor = topics
+    plain, _ = project_cells(cells, 6, 0, recipe, executor)
+    stretched = replace(recipe, form_axes=2, form_stretch=3)
+    basis, vectors = project_cells(cells, 6, 0, stretched, executor)
+    mapping = np.linalg.lstsq(plain.rotation, basis.rotation, rcond=None)[0]
+    assert np.linalg.svd(mapping).S == pytest.approx([3, 3, 1, 1, 1, 1], abs=1e-3)
+    assert basis.project(Block(whole(cells, executor), ())) == pytest.approx(vectors, abs=1e-4)
+
+
 def test_merged_blocks_hold_the_same_cells_and_end_with_the_core(monkeypatch, topics):
     cells, _, executor = topics
     rows, edges = whole(cells, executor), [*range(0, 181, 10)]
@@ -103,6 +120,15 @@ def copy_of(rows, first, last):
 def test_only_a_corpus_of_millions_of_words_is_damped():
     strengths = [RECIPE.for_corpus(n, 300).word_damping for n in (3 * 10**6, 4 * 10**6, 10**9)]
     assert strengths == pytest.approx([0, RECIPE.word_damping / 2, RECIPE.word_damping])
+
+
+def test_sizes_between_the_anchors_get_constants_between_theirs():
+    sized = [RECIPE.for_corpus(int(n * 1e6), 300) for n in (0.1, 1, 4, 16, 32, 64, 10_000)]
+    assert sized[3] == RECIPE
+    assert (sized[0], sized[5]) == (sized[1], sized[6])
+    cores = [recipe.core_rows for recipe in sized[1:6]]
+    assert cores == sorted(set(cores))
+    assert RECIPE.for_corpus(1000, 4096).core_rows > 4096
 
 
 def test_a_product_that_arrives_unaligned_gives_the_same_bits():

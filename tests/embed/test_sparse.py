@@ -67,10 +67,11 @@ def test_cells_are_the_compressed_pair_correlation():
     marginals, scales = counts.sum(axis=0), np.linspace(0.5, 2, 30)
     matrix = csr_array(counts)
     rows = SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), matrix.data)
-    cells, square = weigh_rows(rows, Weighting.of(marginals, scales, knee=4, cutoff=1))
+    weighting = Weighting.of(marginals, scales, knee=4, cutoff=1, prior=0.1)
+    cells, square = weigh_rows(rows, weighting)
 
     expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
-    correlations = counts / expected_counts.clip(min=1e-9)
+    correlations = counts / (expected_counts + 0.1)
     expected = np.log1p(correlations / 4) * (correlations > 1) * scales
     found, clear = dense_rows(cells, 30), np.abs(correlations - 1) > 0.01
     assert ((counts > 0) & (correlations < 1)).any()
