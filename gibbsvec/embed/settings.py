@@ -63,7 +63,7 @@ class TrainSettings:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Constants of the default preset, for 16 million tokens. docs/training.md explains each step."""
+    """Constants of the default preset at 16 million tokens. docs/training.md explains them."""
 
     window: int = 8
     subsample: float = 2e-4

@@ -14,4 +14,4 @@ def test_the_axes_are_those_that_part_the_forms_of_a_word():
     assert words[:, :2].var(axis=0).max() < words[:, 2:].var(axis=0).min()
 
     axes = form_axes(unit_rows(rng.permutation(words)).astype(np.float32), 2, LocalExecutor(2))
-    assert np.linalg.svd(axes[:2]).S == pytest.approx(1, abs=0.01)
+    assert np.linalg.svd(axes[:2], compute_uv=False) == pytest.approx(1, abs=0.01)

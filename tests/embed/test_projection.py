@@ -90,7 +90,7 @@ def test_stretching_forms_is_one_linear_map_that_the_basis_shares(topics):
     stretched = replace(recipe, form_axes=2, form_stretch=3)
     basis, vectors = project_cells(cells, 6, 0, stretched, executor)
     mapping = np.linalg.lstsq(plain.rotation, basis.rotation, rcond=None)[0]
-    assert np.linalg.svd(mapping).S == pytest.approx([3, 3, 1, 1, 1, 1], abs=1e-3)
+    assert np.linalg.svd(mapping, compute_uv=False) == pytest.approx([3, 3, 1, 1, 1, 1], abs=1e-3)
     assert basis.project(Block(whole(cells, executor), ())) == pytest.approx(vectors, abs=1e-4)
 
 
