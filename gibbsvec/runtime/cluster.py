@@ -18,6 +18,7 @@ from distributed import Client, Future, KilledWorker
 from distributed.client import FutureCancelledError
 from distributed.comm import CommClosedError
 
+from gibbsvec.runtime.blas import single_threaded_blas
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.executor import Ref, Task
 from gibbsvec.runtime.memory import INTERPRETER_BYTES, TASK_BYTES, default_budget
@@ -194,7 +195,8 @@ def _run(call: _Call, *results: _Result) -> _Result:
             return results[argument.number].value
         return [fill(item) for item in argument] if isinstance(argument, list) else argument
 
-    return _Result(call.function(*fill(call.arguments)))
+    with single_threaded_blas:
+        return _Result(call.function(*fill(call.arguments)))
 
 
 def _run_stream(

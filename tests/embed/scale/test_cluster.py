@@ -4,6 +4,7 @@ import socket
 import numpy as np
 import psutil
 import pytest
+from threadpoolctl import threadpool_info
 
 import gibbsvec
 from gibbsvec.runtime.errors import InputError
@@ -41,6 +42,12 @@ def test_workers_count_exactly_what_threads_count(cluster, corpus, cells_of):
         found = cells_of(corpus, executor)
     np.testing.assert_equal(found, cells_of(corpus, LocalExecutor(2)))
     assert cluster.client.status == "running"
+
+
+def test_workers_round_as_threads_do(cluster):
+    with open_executor(RunSettings(cluster=cluster.client)) as executor:
+        [pools] = executor.collect("", threadpool_info, [()])
+    assert {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"} == {1}
 
 
 def test_the_command_takes_an_address_and_relative_paths(
