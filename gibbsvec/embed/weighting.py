@@ -12,6 +12,8 @@ import numpy as np
 from gibbsvec.embed.sparse import SparseRows, to_bfloat16
 from gibbsvec.runtime.kernels import kernel
 
+_MOST_PRIOR = 0.05  # of a row's largest count
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -62,13 +64,16 @@ def _weigh(
     n_cells, square = np.uint64(0), 0.0
     for row in range(len(starts) - 1):
         first, last = np.uint64(count_starts[row]), np.uint64(count_starts[row + 1])
-        total = 0.0
+        total = largest = 0.0
         for cell in range(first, last):
             total += counts[cell]
+            largest = max(largest, counts[cell])
+        # A word found only in light microstates would otherwise lose every cell.
+        own_prior = np.float32(min(prior, largest * _MOST_PRIOR))
         for cell in range(first, last):
             column = count_columns[cell]
             expected = np.float32(total) * column_terms[column, 0]
-            correlation = np.float32(counts[cell]) / (expected + prior)
+            correlation = np.float32(counts[cell]) / (expected + own_prior)
             value = table[to_bfloat16(correlation)] * column_terms[column, 1]
             columns[n_cells], values[n_cells] = column, to_bfloat16(value)
             n_cells += np.uint64(value > 0)

@@ -62,16 +62,24 @@ def test_stacked_rows_transpose():
     assert (dense_rows(transpose(rows, 25), 40) == cells.T).all()
 
 
+def test_a_row_of_light_counts_keeps_its_cells():
+    counts = np.tile([1.0, 0.5, 0.25], 2) * np.repeat([1, 1e-5], 3)
+    rows = SparseRows(np.array([0, 3, 6]), np.tile(np.arange(3, dtype=np.uint16), 2), counts)
+    weighting = Weighting.of(np.ones(100), np.ones(100), knee=8, cutoff=1, prior=0.004)
+    heavy, light = dense_rows(weigh_rows(rows, weighting)[0], 100)
+    assert np.count_nonzero(heavy) == np.count_nonzero(light) == 3
+
+
 def test_cells_are_the_compressed_pair_correlation():
     counts = random_cells(3, (20, 30)).astype(float)
     marginals, scales = counts.sum(axis=0), np.linspace(0.5, 2, 30)
     matrix = csr_array(counts)
     rows = SparseRows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), matrix.data)
-    weighting = Weighting.of(marginals, scales, knee=4, cutoff=1, prior=0.1)
+    weighting = Weighting.of(marginals, scales, knee=4, cutoff=1, prior=0.02)
     cells, square = weigh_rows(rows, weighting)
 
     expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
-    correlations = counts / (expected_counts + 0.1)
+    correlations = counts / (expected_counts + np.minimum(0.02, counts.max(axis=1) / 20)[:, None])
     expected = np.log1p(correlations / 4) * (correlations > 1) * scales
     found, clear = dense_rows(cells, 30), np.abs(correlations - 1) > 0.01
     assert ((counts > 0) & (correlations < 1)).any()
