@@ -1,6 +1,7 @@
 """Tells hard-wrapped prose, whose line breaks mean nothing, from text with an item on each line."""
 
 import re
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +11,8 @@ from gibbsvec.corpus.blocks import Block
 _SAMPLE_BYTES = 16 << 10
 _FEWEST_LINES = 20
 _MARGINS = range(40, 121)  # in characters
-_ENDS_SENTENCE = re.compile(r"[.!?…。।]\W*$")
-_STOP_INSIDE = re.compile(r"\w{3}(?:[.!?…।]\W? +|。)\W?\w")
+_STOP_AT_END = re.compile(r"[.!?…。।][^\w\n]{0,7}$", re.MULTILINE)
+_STOP_INSIDE = re.compile(r"[.!?…。।](?<=\w{3}.)(?:[^\w\n]? +|(?<=。))[^\w\n]?\w")
 
 
 def find_wrapped(block: Block) -> np.ndarray:
@@ -30,11 +31,12 @@ def _is_wrapped(lines: list[str]) -> bool:
     inner = [line.rstrip() for line, after in pairwise(lines) if line.strip() and after.strip()]
     if len(inner) < _FEWEST_LINES:
         return False
-    widths = np.sort([len(line) for line in inner])
-    margin = widths[len(widths) * 9 // 10]
-    return bool(
+    widths = sorted(map(len, inner))
+    margin, text = widths[len(widths) * 9 // 10], "\n".join(inner)
+    full = bisect_right(widths, 1.2 * margin) - bisect_left(widths, 0.8 * margin)
+    return (
         margin in _MARGINS
-        and np.mean(abs(widths - margin) <= margin / 5) > 0.7
-        and np.mean([bool(_ENDS_SENTENCE.search(line[-8:])) for line in inner]) < 0.3
-        and np.mean([bool(_STOP_INSIDE.search(line)) for line in inner]) > 0.1
+        and full > 0.7 * len(inner)
+        and len(_STOP_AT_END.findall(text)) < 0.3 * len(inner)
+        and len(_STOP_INSIDE.findall(text)) > 0.1 * len(inner)
     )
