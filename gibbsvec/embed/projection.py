@@ -62,14 +62,7 @@ def project_cells(
     damping, fit = _fit_core(cells, edges, width, seed, recipe, executor)
     release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
 
-    scales = fit.singular_values ** (recipe.singular_power - 2)
-    rotation = (fit.axes * scales)[:, :dim].astype(np.float32)
-    common = _directions(fit.products, edges, rotation, recipe.centre_rows, executor)
-    if recipe.form_stretch != 1:
-        axes = form_axes(unit_rows(common - common.mean(axis=0)), recipe.form_axes, executor)
-        rotation += (recipe.form_stretch - 1) * rotation @ axes @ axes.T
-        common = _directions(fit.products, edges, rotation, recipe.centre_rows, executor)
-    centre = common.mean(axis=0)
+    rotation, centre = _orient(fit, edges, dim, recipe, executor)
     basis = Basis(damping, fit.columns, rotation, centre)
     shared, shared_rotation = executor.share(basis), executor.share(rotation)
     others = [(shared, block) for block in cells.blocks[len(edges) - 1 :]]
@@ -83,13 +76,25 @@ def project_cells(
     return basis, vectors
 
 
-def _directions(
-    products: list[Ref], edges: list[int], rotation: np.ndarray, n_rows: int, executor: Executor
-) -> np.ndarray:
-    """The unit vectors of the core's first rows, before centring."""
-    shared, blocks = executor.share(rotation), zip(products, edges, strict=False)
-    tasks = [(product, shared, n_rows - first) for product, first in blocks if first < n_rows]
-    return np.concatenate(list(executor.collect(STEP, _first_directions, tasks)))
+def _orient(
+    fit: _Iteration, edges: list[int], dim: int, recipe: Recipe, executor: Executor
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rotation and centre of the `Basis`."""
+    n_rows, blocks = recipe.centre_rows, zip(fit.products, edges, strict=False)
+    common = [(product, n_rows - first) for product, first in blocks if first < n_rows]
+
+    def directions(rotation: np.ndarray) -> np.ndarray:
+        shared = executor.share(rotation)
+        tasks = [(product, shared, wanted) for product, wanted in common]
+        return np.concatenate(list(executor.collect(STEP, _first_directions, tasks)))
+
+    scales = fit.singular_values ** (recipe.singular_power - 2)
+    rotation = (fit.axes * scales)[:, :dim].astype(np.float32)
+    if recipe.form_stretch != 1:
+        plain = directions(rotation)
+        axes = form_axes(unit_rows(plain - plain.mean(axis=0)), recipe.form_axes, executor)
+        rotation = rotation + (recipe.form_stretch - 1) * rotation @ axes @ axes.T
+    return rotation, directions(rotation).mean(axis=0)
 
 
 def _fit_core(
