@@ -79,7 +79,8 @@ def test_cells_are_the_compressed_pair_correlation():
     cells, square = weigh_rows(rows, weighting)
 
     expected_counts = np.outer(counts.sum(axis=1), marginals) / counts.sum()
-    correlations = counts / (expected_counts + np.minimum(0.02, counts.max(axis=1) / 20)[:, None])
+    priors = np.minimum(0.02, counts.max(axis=1, keepdims=True) / 20)
+    correlations = counts / (expected_counts + priors).clip(min=1e-9)
     expected = np.log1p(correlations / 4) * (correlations > 1) * scales
     found, clear = dense_rows(cells, 30), np.abs(correlations - 1) > 0.01
     assert ((counts > 0) & (correlations < 1)).any()
