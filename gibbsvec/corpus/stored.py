@@ -65,14 +65,15 @@ def read_header(path: str) -> Header:
                 f"{path} has format version {described['version']}, and this gibbsvec reads "
                 f"{FORMAT_VERSION}; upgrade gibbsvec, or encode the text again"
             )
-        settings = {name: _switch(described[name]) for name in _STORED_SETTINGS}
+        settings = {name: _switch(name, described[name]) for name in _STORED_SETTINGS}
         if file.schema != _SCHEMA or file.num_record_batches != described["shards"]:
             raise ValueError
         return Header(path, settings, bool(described["given_tokens"]), file.num_record_batches)
 
 
-def _switch(value: object) -> bool | None:
-    return None if value is None else bool(value)
+def _switch(name: str, value: object) -> bool | None:
+    """Only `unwrap` has a third state."""
+    return None if name == "unwrap" and value is None else bool(value)
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def write_batches(
     path: Path, batches: Iterable[pa.RecordBatch], count: int, settings: TextSettings
 ) -> None:
     names = (*_STORED_SETTINGS, "given_tokens")
-    stored = {name: _switch(getattr(settings, name)) for name in names}
+    stored = {name: _switch(name, getattr(settings, name)) for name in names}
     described = json.dumps({"version": FORMAT_VERSION, "shards": count, **stored})
     options = pa.ipc.IpcWriteOptions(compression="zstd")
     with pa.ipc.new_file(

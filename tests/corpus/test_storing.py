@@ -117,3 +117,7 @@ def test_the_command(read, run_cli, tmp_path):
     assert done.stdout == "Wrote 4 tokens of 2 documents to out\n"
     found = read(tmp_path / "out", columns=["file"])
     assert (found.texts, found.column("file")) == (["From a file", "Piped"], ["a.txt", "-"])
+
+
+def test_none_means_off_for_an_option_with_two_states(read, tmp_path):
+    assert read(encode(["The Cat"], tmp_path / "plain.arrow", keep_case=None)).texts == ["the cat"]
