@@ -15,11 +15,11 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import gibbsvec
-from gibbsvec.corpus.files import open_bytes
-from gibbsvec.embed.resampling import calibration
-from gibbsvec.embed.resampling.bootstrap import bootstrap, nearest_rows
-from gibbsvec.embed.resampling.settings import MOST_NEIGHBOURS
-from gibbsvec.embed.resampling.study import SETTINGS, open_study
+from gibbsvec.embed.studies import calibration
+from gibbsvec.embed.studies.bootstrap import bootstrap, nearest_rows
+from gibbsvec.embed.studies.reweighting import SETTINGS, open_reweightable_fit
+from gibbsvec.embed.studies.settings import MOST_NEIGHBOURS
+from gibbsvec.io.files import open_bytes
 
 BANDS = ((5, 19), (20, 99), (100, 999), (1000, 10**12))
 WORDS_IN_BAND = 50
@@ -76,7 +76,9 @@ def fit(path):
     documents, random, cases = read_documents(path), np.random.default_rng(0), []
     for n_samples, n_used in FITTED_SPLITS:
         first, *others = disjoint_samples(documents, n_samples, random)[:n_used]
-        with open_study(first, [kind() for kind in SETTINGS], "document", (), {}) as study:
+        with open_reweightable_fit(
+            first, [kind() for kind in SETTINGS], "document", (), {}
+        ) as study:
             model = study.fit.embedding
             rows = np.concatenate(choose_rows(model.counts, random))
             table = nearest_rows(model.vectors, rows, calibration.CANDIDATES)

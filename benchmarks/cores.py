@@ -62,8 +62,8 @@ def main(cores, corpus):
 
     def train(files):
         with (
-            patch("gibbsvec.runtime.executor.ThreadPoolExecutor", lambda _: replay),
-            patch("gibbsvec.embed.recipe.available_cores", lambda: cores),
+            patch("gibbsvec.execution.executor.ThreadPoolExecutor", lambda _: replay),
+            patch("gibbsvec.embed.method.available_cores", lambda: cores),
         ):
             return gibbsvec.train(files, threads=cores)
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from measure import measure_gibbsvec
 
-from gibbsvec.runtime.memory import parse_size
+from gibbsvec.execution.memory import parse_size
 
 COPIES = 10
 MOST_TIME_RATIO = 11

@@ -65,7 +65,7 @@ def time_stages(corpus):
     from unittest.mock import patch
 
     import gibbsvec
-    from gibbsvec.embed import core, damping, projection
+    from gibbsvec.embed.project import core, damping, projection
     from gibbsvec.runtime.progress import report_progress
 
     seconds, last, products = Counter(), [0.0], []

@@ -64,7 +64,7 @@ def functions(corpus, folder, is_large):
     import gibbsvec
     from gibbsvec.analysis import fano_ceiling
     from gibbsvec.corpus import read_table
-    from gibbsvec.embed import mean_vectors
+    from gibbsvec.vectors.pooling import mean_vectors
 
     model = gibbsvec.load(folder)
     keyed, words = model.to_gensim(), model.words[1000:1100]

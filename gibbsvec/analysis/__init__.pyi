@@ -13,7 +13,7 @@ from .ceilings.sample import Sample as Sample
 from .ceilings.sample import make_sample as make_sample
 from .ceilings.summary import measure_ceiling as measure_ceiling
 from .ceilings.wording import describe_ceiling as describe_ceiling
-from .comparison.results import Comparison as Comparison
+from .comparison.outcome import Comparison as Comparison
 from .comparison.run import compare as compare
 from .experiments.catalog import reproduce as reproduce
 from .featurizers.protocol import Features as Features

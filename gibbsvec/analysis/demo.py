@@ -8,14 +8,14 @@ from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 from gensim.test.utils import datapath
 from smart_open import open as open_compressed
 
-from gibbsvec.analysis.comparison.results import Comparison
+from gibbsvec.analysis.comparison.outcome import Comparison
 from gibbsvec.analysis.comparison.run import compare
-from gibbsvec.embed.embedding import Embedding
 from gibbsvec.embed.training import train
 from gibbsvec.evaluate.evaluation import evaluate
 from gibbsvec.evaluate.results import Result
+from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import require_extra
-from gibbsvec.runtime.outputs import StrPath
+from gibbsvec.vectors.embedding import Embedding
 
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _BENCHMARKS = ("google", "simlex-999", "wordsim-353")

@@ -9,6 +9,6 @@ def analogy(vectors: Vectors, a: str, b: str, c: str, top: Top = 10) -> None:
     \b
     gibbsvec analogy model man king woman
     """
-    from gibbsvec.embed.loading import load
+    from gibbsvec.vectors.loading import load
 
     print_neighbours(load(vectors).analogy(a, b, c, top))

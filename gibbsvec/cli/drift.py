@@ -12,11 +12,11 @@ from gibbsvec.cli.resampling import (
     print_passages,
     with_study_settings,
 )
-from gibbsvec.corpus.files import Location
-from gibbsvec.embed.resampling.settings import DriftSettings
+from gibbsvec.embed.studies.settings import DriftSettings
+from gibbsvec.io.files import Location
 
 if TYPE_CHECKING:
-    from gibbsvec.embed.resampling.drift import Drift
+    from gibbsvec.embed.studies.drift import Drift
 
 
 @with_study_settings(DriftSettings)
@@ -34,8 +34,8 @@ def drift(
     gibbsvec drift speeches.parquet --by year --cuts 1900 --plot drift.png
     gibbsvec drift novels/ --metadata novels.csv --by genre --block author --passages 1
     """
-    from gibbsvec.embed.resampling.drift import drift
-    from gibbsvec.runtime.figures import check_figure_path
+    from gibbsvec.embed.studies.drift import drift
+    from gibbsvec.io.figures import check_figure_path
 
     if plot:
         check_figure_path(plot)

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from gibbsvec.cli.options import with_settings
-from gibbsvec.corpus.files import Location
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.runtime.resources import RunSettings
+from gibbsvec.execution.settings import RunSettings
+from gibbsvec.io.files import Location
 
 CorpusArgument = Annotated[
     list[str],

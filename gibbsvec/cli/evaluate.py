@@ -49,7 +49,7 @@ def evaluate(
     gibbsvec evaluate model glove.txt -b bats -m lrcos --heat-map bats.png
     """
     from gibbsvec import evaluate as scoring
-    from gibbsvec.runtime.figures import check_figure_path
+    from gibbsvec.io.figures import check_figure_path
 
     if answers:
         from gibbsvec.evaluate.answers import check_answers_path

@@ -21,7 +21,7 @@ def export(
     gibbsvec export model vectors.bin
     gibbsvec export model vectors.vec.gz
     """
-    from gibbsvec.embed import loading
+    from gibbsvec.vectors import loading
 
     loading.export(vectors, output)
     logger.info("Wrote %s", output)

@@ -22,7 +22,7 @@ def plot(
     \b
     gibbsvec plot model river music france -o map.png
     """
-    from gibbsvec.embed import word_map
+    from gibbsvec.vectors import word_map
 
     word_map.plot(vectors, words, output, top=top)
     logger.info("Wrote %s", output)

@@ -10,7 +10,7 @@ from gibbsvec.cli.options import Command, with_settings
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
-from gibbsvec.runtime.resources import ThreadSettings
+from gibbsvec.runtime.settings import ThreadSettings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 

@@ -9,6 +9,6 @@ def similar(vectors: Vectors, word: str, top: Top = 10) -> None:
     \b
     gibbsvec similar model river
     """
-    from gibbsvec.embed.loading import load
+    from gibbsvec.vectors.loading import load
 
     print_neighbours(load(vectors).similar(word, top))

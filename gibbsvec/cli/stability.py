@@ -11,11 +11,11 @@ from gibbsvec.cli.resampling import (
     print_passages,
     with_study_settings,
 )
-from gibbsvec.corpus.files import Location
-from gibbsvec.embed.resampling.settings import StabilitySettings
+from gibbsvec.embed.studies.settings import StabilitySettings
+from gibbsvec.io.files import Location
 
 if TYPE_CHECKING:
-    from gibbsvec.embed.resampling.stability import Stability
+    from gibbsvec.embed.studies.stability import Stability
 
 
 @with_study_settings(StabilitySettings)
@@ -33,7 +33,7 @@ def stability(
     \b
     gibbsvec stability speeches.parquet liberty tariff --passages 1
     """
-    from gibbsvec.embed.resampling.stability import stability
+    from gibbsvec.embed.studies.stability import stability
 
     results = stability(Location(corpus), words, metadata=metadata, **options)
     if as_json:

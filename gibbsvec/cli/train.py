@@ -7,12 +7,12 @@ import typer
 
 from gibbsvec.cli.encode import CorpusArgument, MetadataOption
 from gibbsvec.cli.options import with_settings
-from gibbsvec.corpus.files import Location
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.settings import TrainSettings
+from gibbsvec.execution.settings import ResumableSettings
+from gibbsvec.io.files import Location
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.resources import ResumableSettings
 from gibbsvec.runtime.settings import flag
 
 
@@ -28,8 +28,9 @@ def train(
     \b
     gibbsvec train novels/ wikipedia.txt.xz -o model
     """
-    from gibbsvec.embed import model_folder, training
-    from gibbsvec.runtime.outputs import check_folder
+    from gibbsvec.embed import training
+    from gibbsvec.io.outputs import check_folder
+    from gibbsvec.vectors import model_folder
 
     check_folder(output, model_folder.KIND)
     for name in ("scratch", "work_folder"):

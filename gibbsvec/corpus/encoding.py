@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from gibbsvec.corpus.blocks import Block
-from gibbsvec.corpus.inputs import Inputs
-from gibbsvec.corpus.scanner import LONGEST_TOKEN
+from gibbsvec.corpus.read.inputs import Inputs
+from gibbsvec.corpus.read.shard_texts import ShardText
+from gibbsvec.corpus.read.sources import Source
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.corpus.sharding import encode_block
-from gibbsvec.corpus.sources import Source
-from gibbsvec.corpus.tokenizer import Tokenizer
+from gibbsvec.corpus.sharding import encode_shard
+from gibbsvec.corpus.text.custom import Tokenizer
+from gibbsvec.corpus.text.scanner import LONGEST_TOKEN
+from gibbsvec.execution.executor import Executor, Ref, Task
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Executor, Ref, Task
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +51,8 @@ def _read(source: Source, settings: TextSettings) -> Iterator[Task]:
     return ((part,) for part in source.read(settings))
 
 
-def _encode(part: Block | Shard, settings: TextSettings, tokenizer: Tokenizer | None) -> Shard:
-    return part if isinstance(part, Shard) else encode_block(part, settings, tokenizer)
+def _encode(part: ShardText | Shard, settings: TextSettings, tokenizer: Tokenizer | None) -> Shard:
+    return part if isinstance(part, Shard) else encode_shard(part, settings, tokenizer)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _join(refs: list[Ref], settings: TextSettings, executor: Executor) -> Corpus
         if outline.size:
             first_break = outline.first_break
             if documents + outline.first_document > last_document and first_break < Break.DOCUMENT:
-                # The document began in blocks that held no word.
+                # The document began in shards that held no word.
                 [ref] = executor.keep("Reading text", _begin_document, [(ref,)])
                 first_break = Break.DOCUMENT
             shards.append(ref)

@@ -1,9 +1,8 @@
 """How text is read, and how it becomes words."""
 
-import codecs
 from dataclasses import dataclass
 
-from gibbsvec.runtime.errors import InputError
+from gibbsvec.io.files import codec_name
 from gibbsvec.runtime.settings import setting
 
 
@@ -23,10 +22,4 @@ class TextSettings:
     given_tokens: bool = False  # found by the reader: the caller split some of the text
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding)
-        except LookupError:
-            raise InputError(
-                f"--encoding {self.encoding!r} is unknown; try utf-8, utf-16 or cp1252"
-            ) from None
-        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+        object.__setattr__(self, "encoding", codec_name(self.encoding))

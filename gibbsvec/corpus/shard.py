@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.runtime.executor import Ref
+from gibbsvec.execution.executor import Ref
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -68,7 +68,7 @@ class WordList:
 
 @dataclass(frozen=True)
 class Shard:
-    """A stretch of the corpus with at least one token, and no empty sentence."""
+    """About 2 MB of the corpus, with at least one token, and no empty sentence."""
 
     words: WordList  # distinct and normalised
     counts: np.ndarray  # int64, occurrences of each of `words`
@@ -80,7 +80,7 @@ class Shard:
     # int64, for each document with a token in this shard: its index in the input, empty documents
     # counted, less the shard's entry in `Corpus.document_offsets`.
     documents: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
-    documents_begun: int = 0  # in this stretch of the input, empty ones too
+    documents_begun: int = 0  # in this part of the input, empty ones too
     skipped: int = 0  # tokens left out for their length
     found_wrapped: bool = False  # whether lines were joined without being asked for
 

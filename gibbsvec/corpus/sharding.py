@@ -1,4 +1,4 @@
-"""One block of text to one shard."""
+"""Raw text to one shard of token ids."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,28 +6,30 @@ from itertools import pairwise
 
 import numpy as np
 
-from gibbsvec.corpus.blocks import Block
-from gibbsvec.corpus.characters import DIGIT, Splitting, classify, respell
-from gibbsvec.corpus.files import wrong_encoding
-from gibbsvec.corpus.scanner import find_unclassified, scan
+from gibbsvec.corpus.read.shard_texts import ShardText
+from gibbsvec.corpus.read.wrapping import find_wrapped
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Shard, WordList
-from gibbsvec.corpus.tokenizer import Tokenizer, tokenize_lines
+from gibbsvec.corpus.text.characters import DIGIT, Splitting, classify, respell
+from gibbsvec.corpus.text.custom import Tokenizer, tokenize_lines
+from gibbsvec.corpus.text.scanner import find_unclassified, scan
 from gibbsvec.corpus.word_table import WordTable, read_only
-from gibbsvec.corpus.wrapping import find_wrapped
+from gibbsvec.io.files import wrong_encoding
 
 
-def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | None = None) -> Shard:
-    """The block's shard, which may have no tokens."""
-    _check_utf8(block)
-    if tokenizer is not None and not block.tokenized:
-        block = _apply(tokenizer, block)
+def encode_shard(
+    raw: ShardText, settings: TextSettings, tokenizer: Tokenizer | None = None
+) -> Shard:
+    """The shard of some raw text, which may have no tokens."""
+    _check_utf8(raw)
+    if tokenizer is not None and not raw.tokenized:
+        raw = _apply(tokenizer, raw)
     splitting = Splitting.SPACES if settings.pretokenized else Splitting.TEXT
-    if block.tokenized:
+    if raw.tokenized:
         splitting = Splitting.GIVEN
     is_judged = settings.unwrap is None and splitting is Splitting.TEXT
-    wrapped = find_wrapped(block) if is_judged else np.full(len(block), bool(settings.unwrap))
-    spellings, breaks, document_ends, skipped = _scan(block, splitting, settings.keep_case, wrapped)
+    wrapped = find_wrapped(raw) if is_judged else np.full(len(raw), bool(settings.unwrap))
+    spellings, breaks, document_ends, skipped = _scan(raw, splitting, settings.keep_case, wrapped)
     table = WordTable()
     numbers = table.add(spellings)
     words, word_of = _respell(table.words(), settings.keep_case)
@@ -42,48 +44,48 @@ def encode_block(block: Block, settings: TextSettings, tokenizer: Tokenizer | No
         tokens=tokens,
         starts=np.append(starts, len(tokens)).astype(np.int32),
         breaks=breaks[starts],
-        metadata=None if block.metadata is None else block.metadata.take(documents),
-        documents=documents - block.continued,
-        documents_begun=len(block) - block.continued,
+        metadata=None if raw.metadata is None else raw.metadata.take(documents),
+        documents=documents - raw.continued,
+        documents_begun=len(raw) - raw.continued,
         skipped=skipped,
         found_wrapped=is_judged and bool(wrapped.any()),
     )
 
 
-def _check_utf8(block: Block) -> None:
+def _check_utf8(raw: ShardText) -> None:
     """Kernels trust a character's first byte for its length, so each file must be valid alone."""
-    for file, (start, end) in zip(block.files or (), pairwise(block.bounds), strict=False):
+    for file, (start, end) in zip(raw.files or (), pairwise(raw.bounds), strict=False):
         try:
-            block.text[start:end].decode()
+            raw.text[start:end].decode()
         except UnicodeDecodeError as error:
             raise wrong_encoding(file, error) from None
         # UTF-16 with no byte order mark passes for UTF-8 with a NUL after each letter.
-        has_nul = block.text.find(0, start, end) >= 0
-        if has_nul and 16 * block.text.count(0, start, end) > end - start:
+        has_nul = raw.text.find(0, start, end) >= 0
+        if has_nul and 16 * raw.text.count(0, start, end) > end - start:
             raise wrong_encoding(file)
 
 
-def _apply(tokenizer: Tokenizer, block: Block) -> Block:
+def _apply(tokenizer: Tokenizer, raw: ShardText) -> ShardText:
     """Rewrite each line as the caller's tokens."""
 
     def rewrite(start: int, end: int) -> bytes:
-        lines = tokenize_lines(tokenizer, block.text[start:end].decode())
+        lines = tokenize_lines(tokenizer, raw.text[start:end].decode())
         return "\n".join(map("\0".join, lines)).encode(errors="replace") + b"\0"
 
-    begin, end = block.keep
+    begin, end = raw.keep
     margin = rewrite(0, begin)
-    texts = [rewrite(*span) for span in pairwise(block.bounds.clip(begin, end))]
-    whole = Block.of([margin + texts[0], *texts[1:]])
+    texts = [rewrite(*span) for span in pairwise(raw.bounds.clip(begin, end))]
+    whole = ShardText.of([margin + texts[0], *texts[1:]])
     keep = (len(margin), len(whole.text))
-    return replace(block, text=whole.text, bounds=whole.bounds, keep=keep, tokenized=True)
+    return replace(raw, text=whole.text, bounds=whole.bounds, keep=keep, tokenized=True)
 
 
 def _scan(
-    block: Block, splitting: Splitting, keep_case: bool, wrapped: np.ndarray
+    raw: ShardText, splitting: Splitting, keep_case: bool, wrapped: np.ndarray
 ) -> tuple[WordList, np.ndarray, np.ndarray, int]:
-    text = np.frombuffer(block.text, np.uint8)
+    text = np.frombuffer(raw.text, np.uint8)
     kinds = _kinds(splitting)
-    most_tokens = len(text) // 2 + len(block)
+    most_tokens = len(text) // 2 + len(raw)
     codes = np.empty(most_tokens, np.int32)
     for code in set(codes[: find_unclassified(text, kinds, codes)].tolist()):
         kinds[code] = classify(chr(code), splitting)
@@ -91,12 +93,12 @@ def _scan(
     letters = np.empty(len(text), np.uint8)
     offsets = np.empty(most_tokens + 1, np.int64)
     breaks = np.empty(most_tokens, np.uint8)
-    document_ends = np.empty(len(block), np.int64)
+    document_ends = np.empty(len(raw), np.int64)
     skipped = scan(
         text,
-        read_only(block.bounds),
-        *block.keep,
-        int(Break.NONE if block.continued else Break.DOCUMENT),
+        read_only(raw.bounds),
+        *raw.keep,
+        int(Break.NONE if raw.continued else Break.DOCUMENT),
         kinds,
         _ascii_letters(splitting, keep_case),
         wrapped,

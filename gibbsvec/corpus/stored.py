@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from gibbsvec.corpus.files import open_bytes
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Shard, WordList
+from gibbsvec.io.files import open_bytes
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import flag
 
@@ -93,7 +93,7 @@ class StoredShards:
     def _select(self, shard: Shard) -> pa.Table | None:
         if self.columns is not None and not self.columns:
             return None
-        from gibbsvec.corpus.metadata import select_columns
+        from gibbsvec.corpus.document_columns import select_columns
 
         try:
             return select_columns(shard.metadata, self.columns, [None] * len(shard.documents))

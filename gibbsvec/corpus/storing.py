@@ -9,14 +9,14 @@ from typing import Any
 import pyarrow as pa
 
 from gibbsvec.corpus.encoding import encode_corpus
-from gibbsvec.corpus.files import suffixes
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Shard
 from gibbsvec.corpus.stored import read_header, to_batch, write_batches
-from gibbsvec.corpus.tokenizer import Tokenizer
+from gibbsvec.corpus.text.custom import Tokenizer
+from gibbsvec.execution.settings import RunSettings, open_executor
+from gibbsvec.io.files import suffixes
+from gibbsvec.io.outputs import StrPath, writing_file
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath, writing_file
-from gibbsvec.runtime.resources import RunSettings, open_executor
 from gibbsvec.runtime.settings import split_options
 
 
@@ -50,7 +50,7 @@ def encode(
         read = encode_corpus(
             corpus, text, executor, tokenizer=tokenizer, columns=None, metadata=metadata
         )
-        # Stretches with no tokens are gone, so their documents are counted with a neighbour's.
+        # Shards with no tokens are gone, so their documents are counted with a neighbour's.
         offsets = read.document_offsets
         spans = pairwise([0, *offsets[1:], read.document_count])
         tasks = [

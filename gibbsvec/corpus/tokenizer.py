@@ -1,16 +1,13 @@
 """Queries, benchmarks and utterances, read as a corpus is."""
 
-import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 
-from gibbsvec.corpus.characters import DIGIT, MARK, SINGLE, Splitting, classify, respell
 from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.text.characters import DIGIT, MARK, SINGLE, Splitting, classify, respell
 from gibbsvec.runtime.errors import InputError
-
-Tokenizer = Callable[[str], Iterable[str]]
 
 
 def normalize(word: str, settings: TextSettings) -> str:
@@ -39,21 +36,6 @@ def tokenize(
     pieces = cache(partial(_longest_words, known=known))
     spaced = _scan(texts, replace(settings, pretokenized=True))
     return [[word for chunk in chunks for word in pieces(chunk)] for chunks in spaced]
-
-
-def tokenize_lines(tokenizer: Tokenizer, text: str) -> Iterator[list[str]]:
-    """The tokens that a caller's own tokenizer finds on each line."""
-    for line in re.split("\r\n?|\n", text.removeprefix("\ufeff")):
-        tokens = tokenizer(line) if line.strip() else []
-        try:
-            if isinstance(tokens, str):
-                raise TypeError
-            words = list(filter(None, map(str.strip, tokens)))
-        except TypeError:
-            raise InputError(
-                f"the tokenizer must return a list of strings, not {tokens!r:.60}"
-            ) from None
-        yield words
 
 
 def join_known_pairs(words: Iterable[str], known: Container[str]) -> list[str]:
@@ -97,13 +79,13 @@ def _scan(texts: Iterable[str], settings: TextSettings) -> list[list[str]]:
     # Imported here, so that looking up a word does not wait for Numba.
     import numpy as np
 
-    from gibbsvec.corpus.blocks import pack
+    from gibbsvec.corpus.read.shard_texts import pack
     from gibbsvec.corpus.shard import Break
-    from gibbsvec.corpus.sharding import encode_block
+    from gibbsvec.corpus.sharding import encode_shard
 
     results: list[list[str]] = []
-    for block in pack(map(_utf8, texts)):
-        shard = encode_block(block, settings)
+    for raw in pack(map(_utf8, texts)):
+        shard = encode_shard(raw, settings)
         begun = len(results)
         results.extend([] for _ in range(shard.documents_begun))
         if len(shard.tokens):

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gibbsvec.corpus.blocks import runs
+from gibbsvec.corpus.hashing import word_hashes
+from gibbsvec.corpus.read.shard_texts import runs
 from gibbsvec.corpus.shard import Corpus, Shard, WordList
 from gibbsvec.corpus.word_table import WordTable
+from gibbsvec.execution.executor import Executor, Ref
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Executor, Ref
 
 _WORDS_IN_TASK = 1 << 19  # about 40 MB if all are distinct
 _BRANCHES = 16
@@ -120,4 +121,5 @@ def _merge(parts: Iterable[tuple[WordList, np.ndarray | None, np.ndarray]]) -> _
         if len(table) > len(totals):
             totals = np.pad(totals, (0, 2 * len(table) - len(totals)))
         np.add.at(totals, numbers, counts)
-    return _Tally(table.words(), totals[: len(table)].copy(), table.hashes())
+    distinct = table.words()
+    return _Tally(distinct, totals[: len(table)].copy(), word_hashes(distinct).astype(np.uint32))

@@ -5,8 +5,7 @@ from numba import uint64
 
 from gibbsvec.corpus.shard import WordList
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.intrinsics import load_eight_bytes
-from gibbsvec.runtime.kernels import kernel
+from gibbsvec.runtime.kernels import kernel, load_eight_bytes
 
 MOST_WORDS = 2**30
 
@@ -55,11 +54,6 @@ class WordTable:
     def words(self) -> WordList:
         offsets = self._offsets[: self._count + 1].copy()
         return WordList(self._letters[: offsets[-1]].copy(), offsets)
-
-    def hashes(self) -> np.ndarray:
-        """A uint32 for each word, the same in every table and unrelated to its slot."""
-        mixed = self._keys[: self._count] * np.uint64(0xD6E8FEB86659FD93)
-        return (mixed >> np.uint64(32)).astype(np.uint32)
 
     def _allocate(self, capacity: int, letters: int) -> None:
         if capacity > MOST_WORDS:

@@ -1,5 +1,7 @@
-"""An encoded corpus to word vectors, and the files that hold them."""
+"""Training: an encoded corpus to word vectors. `method.py` has the method on one page."""
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    "gibbsvec", submod_attrs={"vectors.pooling": ["mean_vectors"]}
+)

@@ -1,1 +1,1 @@
-from .pooling import mean_vectors as mean_vectors
+from gibbsvec.vectors.pooling import mean_vectors as mean_vectors

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gibbsvec.embed.blocks import MOST_ROWS_IN_BLOCK
-from gibbsvec.embed.settings import Recipe, TrainSettings
-from gibbsvec.embed.species import Species
-from gibbsvec.runtime.executor import Executor
-from gibbsvec.runtime.memory import TASK_BYTES, check_budget
+from gibbsvec.embed.count.blocks import MOST_ROWS_IN_BLOCK
+from gibbsvec.embed.count.species import Species
+from gibbsvec.embed.recipe import Recipe
+from gibbsvec.embed.settings import TrainSettings
+from gibbsvec.execution.executor import Executor
+from gibbsvec.execution.memory import TASK_BYTES, check_budget
 
 READING_BYTES = 240_000_000  # Arrow's read-ahead in a table, or the vocabulary while it is sorted
 

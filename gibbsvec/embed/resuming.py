@@ -7,11 +7,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from gibbsvec.corpus.inputs import corpus_files
+from gibbsvec.corpus.read.inputs import corpus_files
 from gibbsvec.corpus.shard import Corpus, Shard
 from gibbsvec.embed.settings import TrainSettings
-from gibbsvec.runtime.executor import Executor, Ref
-from gibbsvec.runtime.outputs import StrPath
+from gibbsvec.execution.executor import Executor, Ref
+from gibbsvec.io.digests import digest
+from gibbsvec.io.outputs import StrPath
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def open_stages(work_folder: StrPath | None, executor: Executor) -> Iterator[Sta
     if work_folder is None:
         yield unsaved
         return
-    from gibbsvec.runtime.work_folder import open_work_folder
+    from gibbsvec.execution.work_folder import open_work_folder
 
     with open_work_folder(work_folder, executor) as work:
         yield work.stage
@@ -70,9 +71,9 @@ def _state(path: str) -> tuple[str, int, int, int]:
 
 
 def counting_stages(
-    stage: Stage, corpus: Corpus, settings: TrainSettings, executor: Executor
+    stage: Stage, corpus: Corpus, settings: TrainSettings, how: Any, executor: Executor
 ) -> Stage:
-    """`stage`, for what is counted in a prepared corpus.
+    """`stage`, for what is counted in a weighed corpus. `how` is a JSON value that it depends on.
 
     The corpus is known by its checksum, which covers any input, tokenizer, energy and potential.
     """
@@ -81,13 +82,11 @@ def counting_stages(
     tasks = [(shard,) for shard in corpus.shards]
     checksums = list(executor.collect("Checking for changes", _checksum, tasks))
     species = [name for name in settings.species if name != "letters"]
-    counted = asdict(settings) | {"dim": None, "species": species}
+    counted = asdict(settings) | {"dim": None, "species": species, "how": how}
     return lambda name, made_from, make: stage(name, [checksums, counted, made_from], make)
 
 
 def _checksum(shard: Shard) -> str:
-    from gibbsvec.runtime.digests import digest
-
     words = shard.words
     return digest(
         words.letters, words.offsets, shard.tokens, shard.starts, shard.breaks, shard.weights

@@ -4,24 +4,21 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.shard import Corpus
-from gibbsvec.corpus.sharding import Tokenizer
-from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
-from gibbsvec.embed.embedding import Embedding
-from gibbsvec.embed.ensemble.paper import PAPER_SUBSAMPLE, paper_vectors
-from gibbsvec.embed.ensemble.prepare import prepare
+from gibbsvec.corpus.text.custom import Tokenizer
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.embed.ensemble.weights import WeighedCorpus
 from gibbsvec.embed.footprint import READING_BYTES, check_footprint, paper_footprint
-from gibbsvec.embed.recipe import fit_recipe
-from gibbsvec.embed.resuming import counting_stages, open_stages, text_stage
+from gibbsvec.embed.method import fit, weigh
+from gibbsvec.embed.paper import PAPER_SUBSAMPLE, paper_vectors
+from gibbsvec.embed.resuming import open_stages, text_stage
+from gibbsvec.embed.schedule import Schedule
 from gibbsvec.embed.settings import TrainSettings
-from gibbsvec.runtime.executor import Executor
-from gibbsvec.runtime.resources import ResumableSettings, open_executor
+from gibbsvec.execution.executor import Executor
+from gibbsvec.execution.settings import ResumableSettings, open_executor
 from gibbsvec.runtime.settings import split_options
+from gibbsvec.vectors.embedding import Embedding
 
 
 def train(
@@ -47,33 +44,24 @@ def train(
         encoded = text_stage(
             stage, [corpus, metadata, tokenizer], [asdict(text), ensemble.columns], encode
         )
-        encoded = prepare(encoded, ensemble, executor)
-        vocabulary = build_vocabulary(encoded, settings.min_count, executor)
+        weighed = weigh(encoded, ensemble, settings.min_count, executor)
+        del encoded
         if is_default:
-            stage = counting_stages(stage, encoded, settings, executor)
-            embedding = fit_recipe(
-                encoded, vocabulary, settings, ensemble.boundary, executor, stage=stage
-            ).embedding
+            embedding = fit(weighed, settings, Schedule(executor, stage)).embedding
         else:
-            vectors = _paper_vectors(encoded, vocabulary, settings, ensemble.boundary, executor)
-            embedding = Embedding(
-                vocabulary.words.strings(), vectors, vocabulary.counts, encoded.text
-            )
-    made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(encoded.sizes)}
+            embedding = _paper_embedding(weighed, settings, executor)
+    made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(weighed.corpus.sizes)}
     return replace(embedding, settings=made_by | embedding.settings)
 
 
-def _paper_vectors(
-    corpus: Corpus,
-    vocabulary: Vocabulary,
-    settings: TrainSettings,
-    boundary: int,
-    executor: Executor,
-) -> np.ndarray:
+def _paper_embedding(
+    weighed: WeighedCorpus, settings: TrainSettings, executor: Executor
+) -> Embedding:
+    corpus, vocabulary, boundary = weighed
     footprint = paper_footprint(len(vocabulary), settings.dim)
     check_footprint(footprint, len(vocabulary), settings.dim, executor)
     executor.reserve(footprint.projecting, footprint.projecting_task)
-    return paper_vectors(
+    vectors = paper_vectors(
         corpus,
         vocabulary,
         executor,
@@ -83,3 +71,4 @@ def _paper_vectors(
         seed=settings.seed,
         plain=settings.preset == "paper-plain",
     )
+    return Embedding(vocabulary.words.strings(), vectors, vocabulary.counts, corpus.text)

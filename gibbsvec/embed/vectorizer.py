@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gibbsvec.corpus.tokenizer import tokenize_lines
-from gibbsvec.embed.lengths import unit_rows
-from gibbsvec.embed.loading import Vectors, load
-from gibbsvec.embed.pooling import mean_vectors
+from gibbsvec.corpus.text.custom import tokenize_lines
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.vectors.lengths import unit_rows
+from gibbsvec.vectors.loading import Vectors, load
+from gibbsvec.vectors.pooling import mean_vectors
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):

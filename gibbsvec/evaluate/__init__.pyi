@@ -1,8 +1,8 @@
 from .answers import write_answers as write_answers
-from .benchmarks import Analogies as Analogies
-from .benchmarks import Relation as Relation
-from .benchmarks import Similarities as Similarities
-from .catalog import load_benchmark as load_benchmark
+from .benchmarks.catalog import load_benchmark as load_benchmark
+from .benchmarks.kinds import Analogies as Analogies
+from .benchmarks.kinds import Relation as Relation
+from .benchmarks.kinds import Similarities as Similarities
 from .evaluation import evaluate as evaluate
 from .figure import heat_map as heat_map
 from .results import Estimate as Estimate

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gibbsvec.corpus.tables import parquet_columns
-from gibbsvec.evaluate.benchmarks import Analogies, Similarities
+from gibbsvec.evaluate.benchmarks.kinds import Analogies, Similarities
 from gibbsvec.evaluate.results import Result
-from gibbsvec.evaluate.solving import Solved
+from gibbsvec.evaluate.solve.solving import Solved
+from gibbsvec.io.outputs import StrPath, writing_file
+from gibbsvec.io.tables.reader import parquet_columns
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath, writing_file
 
 SCHEMA = pa.schema(
     {

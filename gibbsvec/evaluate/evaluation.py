@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gibbsvec.embed.loading import Vectors, as_sources, load
-from gibbsvec.evaluate.benchmarks import Analogies, Benchmark, Similarities
-from gibbsvec.evaluate.catalog import load_benchmark
+from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
+from gibbsvec.evaluate.benchmarks.kinds import Analogies, Benchmark, Similarities
 from gibbsvec.evaluate.lexicon import Candidates, build_lexicon, find_candidates
 from gibbsvec.evaluate.results import Result
 from gibbsvec.evaluate.scoring import pair_cosines, score_analogies, score_similarities
 from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
-from gibbsvec.evaluate.solving import solve
+from gibbsvec.evaluate.solve.solving import solve
+from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath
 from gibbsvec.runtime.settings import split_options
+from gibbsvec.vectors.loading import Vectors, as_sources, load
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gibbsvec.evaluate.results import Result, Score
-from gibbsvec.runtime.figures import literal_text, save_figure
-from gibbsvec.runtime.outputs import StrPath
+from gibbsvec.io.figures import literal_text, save_figure
+from gibbsvec.io.outputs import StrPath
 
 _ROW_INCHES, _COLUMN_INCHES = 0.2, 0.9
 _LOW_COVERAGE = 0.5

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gibbsvec.corpus.characters import respell
-from gibbsvec.embed.embedding import Embedding
-from gibbsvec.embed.lengths import unit_rows
+from gibbsvec.corpus.text.characters import respell
 from gibbsvec.evaluate.settings import EvaluationSettings
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.lengths import unit_rows
 
 _GENSIM_MAX_WORDS = 300_000
 NO_LEXEME = -1

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from gibbsvec.evaluate.benchmarks import Analogies, Similarities
+from gibbsvec.evaluate.benchmarks.kinds import Analogies, Similarities
 from gibbsvec.evaluate.lexicon import Lexicon
 from gibbsvec.evaluate.resampling import count_questions, draw_counts, spearman
 from gibbsvec.evaluate.results import Result, Score
 from gibbsvec.evaluate.settings import EvaluationSettings
-from gibbsvec.evaluate.solving import Solved
+from gibbsvec.evaluate.solve.solving import Solved
 
 
 def score_analogies(

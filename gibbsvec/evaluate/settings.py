@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.resources import ThreadSettings
-from gibbsvec.runtime.settings import check_range, setting
+from gibbsvec.runtime.settings import ThreadSettings, check_range, setting
 
 BENCHMARKS = ("bats", "google", "simlex-999", "wordsim-353", "men", "rare-words")
 METHODS = ("3cosadd", "3cosmul", "3cosavg", "lrcos", "pairdistance", "neighbour", "3cosadd-open")

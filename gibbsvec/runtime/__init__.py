@@ -1,1 +1,1 @@
-"""What every part needs to run: errors, progress, settings, kernels, executors, outputs."""
+"""What every part needs: errors, progress, settings, threads and kernels."""

@@ -1,7 +1,7 @@
 """Settings are frozen dataclasses. Keyword arguments and command-line options derive from them."""
 
 from collections.abc import Mapping
-from dataclasses import field, fields
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
@@ -45,3 +45,14 @@ def check_range(settings: Any, name: str, lowest: float, highest: float = float(
         raise InputError(f"{flag(name)} must be {limits}, not {value}")
     # NumPy's numbers would not survive JSON.
     object.__setattr__(settings, name, int(value) if is_whole else float(value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThreadSettings:
+    """The base of any settings that say how many threads to use."""
+
+    threads: int | None = setting(None, "Threads to use. By default, all cores.")
+
+    def __post_init__(self) -> None:
+        if self.threads is not None:
+            check_range(self, "threads", 1, 1024)

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
-from gibbsvec.corpus import blocks, inputs
 from gibbsvec.corpus.encoding import encode_corpus
+from gibbsvec.corpus.read import inputs, shard_texts
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break
-from gibbsvec.runtime.executor import LocalExecutor
+from gibbsvec.execution.executor import LocalExecutor
 
 
 @dataclass
@@ -72,8 +72,8 @@ def block_bytes():
 
     def shrink(size, margin=256):
         patch = pytest.MonkeyPatch()
-        patch.setattr(blocks, "BLOCK_BYTES", size)
-        patch.setattr(blocks, "MARGIN_BYTES", margin)
+        patch.setattr(shard_texts, "SHARD_BYTES", size)
+        patch.setattr(shard_texts, "MARGIN_BYTES", margin)
         patch.setattr(inputs, "_SOURCE_BYTES", 3 * size)
         stack = ExitStack()
         stack.callback(patch.undo)

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from gibbsvec.corpus import characters
-from gibbsvec.corpus.characters import Splitting, classify
-from gibbsvec.corpus.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break
+from gibbsvec.corpus.text import characters
+from gibbsvec.corpus.text.characters import Splitting, classify
+from gibbsvec.corpus.text.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.tokenizer import join_known_pairs, normalize, tokenize
 from gibbsvec.runtime.errors import InputError
 

@@ -11,8 +11,8 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import WordList
 from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.corpus.word_table import WordTable
+from gibbsvec.execution.executor import LocalExecutor
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import LocalExecutor
 
 WORDS = st.lists(st.text("abé", min_size=1, max_size=20), max_size=60)
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gibbsvec.embed.settings import Recipe
+from gibbsvec.embed.recipe import Recipe
 
 
 @pytest.fixture

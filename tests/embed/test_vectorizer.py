@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from gibbsvec import InputError, TextVectorizer, export, load, train
-from gibbsvec.embed import mean_vectors
+from gibbsvec.vectors.pooling import mean_vectors
 
 GIVEN = (["cat", "dog"], np.array([[2, 0], [0, 4]], np.float32))
 

@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from gibbsvec.evaluate import Analogies, EvaluationSettings, Relation
 from gibbsvec.evaluate.resampling import count_questions, draw_counts, spearman
 from gibbsvec.evaluate.scoring import score_analogies
-from gibbsvec.evaluate.solving import Solved
+from gibbsvec.evaluate.solve.solving import Solved
 
 
 def drawn(pairs, resamples):

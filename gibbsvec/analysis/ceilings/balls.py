@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.ball_search import search_utterances
-from gibbsvec.runtime.executor import run_ahead
 from gibbsvec.runtime.progress import track
+from gibbsvec.runtime.threads import run_ahead
 
 # Work is counted in coordinates compared, so that a result never depends on the machine's speed.
 _WORK_IN_ALL = 10**10

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from gibbsvec.analysis.ceilings.sample import Sample, make_sample
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
-from gibbsvec.corpus.tables import read_table
+from gibbsvec.io.tables.reader import read_table
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)

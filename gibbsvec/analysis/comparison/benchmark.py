@@ -8,11 +8,11 @@ from typing import Any
 
 from gibbsvec.analysis.comparison.cache import cached_json
 from gibbsvec.analysis.comparison.settings import CompareSettings
-from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Featurizer
 from gibbsvec.analysis.featurizers.static import WordVectors
-from gibbsvec.evaluate.benchmarks import Benchmark
-from gibbsvec.evaluate.catalog import load_benchmark
+from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
+from gibbsvec.evaluate.benchmarks.kinds import Benchmark
+from gibbsvec.io.digests import path_digest
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)

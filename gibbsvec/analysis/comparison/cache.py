@@ -11,9 +11,9 @@ import numpy as np
 
 from gibbsvec.analysis.comparison.results import FamilyResult, Scores
 from gibbsvec.analysis.probes.probe import load_probe
-from gibbsvec.evaluate.downloads import cache_folder
-from gibbsvec.runtime.digests import digest
-from gibbsvec.runtime.outputs import writing_file
+from gibbsvec.io.digests import digest
+from gibbsvec.io.downloads import cache_folder
+from gibbsvec.io.outputs import writing_file
 
 _CACHE = "comparisons-v1"
 

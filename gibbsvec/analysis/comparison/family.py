@@ -9,9 +9,9 @@ from scipy import sparse
 
 from gibbsvec.analysis.ceilings.bounds import certified_ceiling, held_out_floor
 from gibbsvec.analysis.ceilings.codes import code_count, encode_labels, encode_rows
-from gibbsvec.analysis.comparison.limits import Limits, is_undetermined
 from gibbsvec.analysis.comparison.results import FamilyResult, Interval, LayerResult, Scores
 from gibbsvec.analysis.comparison.scoring import Accuracy, repeated_part, score_rows
+from gibbsvec.analysis.comparison.task_bounds import TaskBounds, is_undetermined
 from gibbsvec.analysis.featurizers.protocol import Features, Matrix
 from gibbsvec.analysis.probes.probe import dense
 from gibbsvec.analysis.probes.problem import Problem
@@ -27,7 +27,7 @@ def probe_family(
     features: Features,
     task: Task,
     problem: Problem,
-    limits: Limits,
+    limits: TaskBounds,
     settings: ProbeSettings,
     confidence: float,
     device: torch.device,
@@ -84,7 +84,7 @@ def _answers(fit: Fit, vectors: Matrix, problem: Problem, inputs: np.ndarray) ->
 
 
 def _own_bounds(
-    vectors: Matrix, task: Task, problem: Problem, limits: Limits, confidence: float
+    vectors: Matrix, task: Task, problem: Problem, limits: TaskBounds, confidence: float
 ) -> tuple[Interval, float]:
     """Floor and ceiling when inputs with equal vectors are one, and the share merged away."""
     codes = _number_vectors(vectors)

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from gibbsvec.analysis.comparison.limits import Limits
 from gibbsvec.analysis.comparison.scoring import Accuracy
+from gibbsvec.analysis.comparison.task_bounds import TaskBounds
 from gibbsvec.analysis.probes.probe import Probe
 from gibbsvec.analysis.probes.problem import Problem
 from gibbsvec.analysis.tasks.task import Task
@@ -85,36 +84,15 @@ class FamilyResult:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Every family on one task. `str()` gives the table that the command prints."""
+class Findings:
+    """Every family on one task."""
 
     task: Task
     problem: Problem
-    limits: list[Limits]  # at each ε; probes were chosen at the first
+    limits: list[TaskBounds]  # at each ε; probes were chosen at the first
     families: dict[str, FamilyResult]
     settings: dict[str, Any]
     report: Path | None = None
-
-    def __str__(self) -> str:
-        from gibbsvec.analysis.comparison.wording import describe_comparison
-
-        return describe_comparison(self)
-
-    __repr__ = __str__
-
-    @property
-    def results(self) -> pa.Table:
-        """A row for each family, layer and ε, as in results.parquet."""
-        from gibbsvec.analysis.comparison.tables import results_table
-
-        return results_table(self)
-
-    @property
-    def predictions(self) -> pa.Table:
-        """A row for each family and each row of the task, as in predictions.parquet."""
-        from gibbsvec.analysis.comparison.tables import prediction_tables
-
-        return pa.concat_tables(prediction_tables(self))
 
     def error_split(self, name: str) -> ErrorSplit:
         """One family's error at the first ε.

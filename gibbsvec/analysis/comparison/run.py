@@ -11,17 +11,18 @@ from threadpoolctl import threadpool_limits
 
 from gibbsvec.analysis.comparison import cache
 from gibbsvec.analysis.comparison.benchmark import score_word_vectors
-from gibbsvec.analysis.comparison.limits import Limits, measure_limits
-from gibbsvec.analysis.comparison.results import Comparison, FamilyResult
+from gibbsvec.analysis.comparison.outcome import Comparison
+from gibbsvec.analysis.comparison.results import FamilyResult
 from gibbsvec.analysis.comparison.settings import ALL_SETTINGS, DEFAULT_FAMILIES, CompareSettings
+from gibbsvec.analysis.comparison.task_bounds import TaskBounds, measure_limits
 from gibbsvec.analysis.featurizers.families import featurize, make_families
 from gibbsvec.analysis.featurizers.protocol import Featurizer
 from gibbsvec.analysis.probes.problem import Problem, split_problem
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.catalog import load_task
 from gibbsvec.analysis.tasks.task import Task
+from gibbsvec.io.outputs import StrPath, writing_folder
 from gibbsvec.runtime.errors import require_extra
-from gibbsvec.runtime.outputs import StrPath, writing_folder
 from gibbsvec.runtime.settings import split_options
 
 logger = logging.getLogger(__name__)
@@ -70,13 +71,13 @@ def compare(
         )
         if output is None or folder is None:
             return comparison
-        from gibbsvec.analysis.report.folder import write_comparison
+        from gibbsvec.analysis.comparison.report.folder import write_comparison
 
         write_comparison(comparison, folder)
     return replace(comparison, report=Path(output) / "report.html")
 
 
-def check_against_lookup(result: FamilyResult, limits: list[Limits]) -> None:
+def check_against_lookup(result: FamilyResult, limits: list[TaskBounds]) -> None:
     """A probe is a function of the input, so no lookup table's best can be below its hits."""
     for layer in result.scores.layers:
         for accuracy, limit in zip(layer.accuracies, limits, strict=True):
@@ -102,15 +103,15 @@ class _Run:
     def _key(self) -> list[Any]:
         return [self.task.fingerprint, self.problem.seed, self.confidence]
 
-    def limits(self) -> list[Limits]:
+    def limits(self) -> list[TaskBounds]:
         saved = cache.cached_json(
             ["limits", *self._key],
             lambda: list(map(asdict, measure_limits(self.task, self.problem, self.confidence))),
         )
-        return list(map(Limits.from_json, saved))
+        return list(map(TaskBounds.from_json, saved))
 
     def family(
-        self, name: str, featurizer: Featurizer, fingerprint: str | None, limits: Limits
+        self, name: str, featurizer: Featurizer, fingerprint: str | None, limits: TaskBounds
     ) -> FamilyResult:
         key = [*self._key, fingerprint, asdict(self.probes), self.settings.device]
         if result := fingerprint and cache.read_family(key, name):
@@ -123,7 +124,7 @@ class _Run:
             logger.warning("%s knows only %.0f%% of the task's words", name, 100 * coverage)
         return result
 
-    def _probe(self, name: str, featurizer: Featurizer, limits: Limits) -> FamilyResult:
+    def _probe(self, name: str, featurizer: Featurizer, limits: TaskBounds) -> FamilyResult:
         # Imported here, so that a run with everything cached does not wait for torch.
         from gibbsvec.analysis.comparison.family import probe_family
         from gibbsvec.analysis.device import choose_device

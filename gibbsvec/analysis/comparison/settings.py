@@ -6,8 +6,7 @@ from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings
 from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.settings import ContextSettings
-from gibbsvec.runtime.resources import ThreadSettings
-from gibbsvec.runtime.settings import setting
+from gibbsvec.runtime.settings import ThreadSettings, setting
 
 DEFAULT_FAMILIES = ("tfidf", "random")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.lookup import is_hit
-from gibbsvec.analysis.comparison.results import Comparison
+from gibbsvec.analysis.comparison.results import Findings
 from gibbsvec.analysis.probes.problem import SHARES
 
 _RESULTS = pa.schema(
@@ -24,7 +24,7 @@ _RESULTS = pa.schema(
 )
 
 
-def results_table(comparison: Comparison) -> pa.Table:
+def results_table(comparison: Findings) -> pa.Table:
     rows = []
     for family in comparison.families.values():
         scores = family.scores
@@ -57,7 +57,7 @@ def results_table(comparison: Comparison) -> pa.Table:
     return pa.Table.from_pylist(rows, _RESULTS)
 
 
-def prediction_tables(comparison: Comparison) -> Iterator[pa.Table]:
+def prediction_tables(comparison: Findings) -> Iterator[pa.Table]:
     """For each family, its answer for every row, and how often the row falls in each part."""
     task, problem = comparison.task, comparison.problem
     sample, inputs = task.sample, task.inputs

@@ -2,11 +2,11 @@
 
 from math import ceil, floor
 
-from gibbsvec.analysis.comparison.limits import is_undetermined
-from gibbsvec.analysis.comparison.results import Comparison, FamilyResult
+from gibbsvec.analysis.comparison.results import FamilyResult, Findings
+from gibbsvec.analysis.comparison.task_bounds import is_undetermined
 
 
-def describe_comparison(comparison: Comparison) -> str:
+def describe_comparison(comparison: Findings) -> str:
     """The text that `gibbsvec compare` prints."""
     rows = [["family", "accuracy", "interval", "shuffled", "coverage", "chosen on validation"]]
     for family in comparison.families.values():
@@ -26,7 +26,7 @@ def describe_comparison(comparison: Comparison) -> str:
     return "\n".join([*describe_limits(comparison), "", *table])
 
 
-def describe_limits(comparison: Comparison) -> list[str]:
+def describe_limits(comparison: Findings) -> list[str]:
     """What the task holds and allows, a sentence a line."""
     task, limits = comparison.task, comparison.limits[0]
     sample = task.sample

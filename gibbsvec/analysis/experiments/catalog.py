@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any
 
+from gibbsvec.io.outputs import StrPath, writing_folder
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath, writing_folder
 from gibbsvec.runtime.settings import check_range, flag, setting, split_options
 
 

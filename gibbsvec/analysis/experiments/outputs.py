@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from gibbsvec.runtime import figures
+from gibbsvec.io import figures
 
 Row = dict[str, Any]
 

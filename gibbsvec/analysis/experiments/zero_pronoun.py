@@ -12,8 +12,8 @@ from gibbsvec.analysis.experiments.catalog import ExperimentSettings
 from gibbsvec.analysis.experiments.outputs import save_figure, save_results
 from gibbsvec.analysis.tasks import zero_pronoun
 from gibbsvec.analysis.tasks.task import make_task
+from gibbsvec.io.figures import literal_text
 from gibbsvec.runtime.errors import require_extra
-from gibbsvec.runtime.figures import literal_text
 
 SMALL_MODELS = ("hf:google-bert/bert-base-multilingual-cased",)
 

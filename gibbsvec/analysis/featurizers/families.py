@@ -14,8 +14,8 @@ from gibbsvec.analysis.featurizers.protocol import Features, Featurizer, Inputs,
 from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.featurizers.static import RandomVectors, Tfidf, WordVectors
 from gibbsvec.analysis.featurizers.transformer.featurizer import TransformerFeaturizer
-from gibbsvec.embed.loading import load
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.vectors.loading import load
 
 _ROWS_AT_ONCE = 4096
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, Rows, View
+from gibbsvec.io.digests import path_digest
 from gibbsvec.runtime.errors import InputError
 
 _KEY_COLUMNS = ("text", "utterance")

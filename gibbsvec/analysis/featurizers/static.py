@@ -13,14 +13,13 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import tokenize
-from gibbsvec.embed.embedding import Embedding
-from gibbsvec.embed.loading import Vectors, load
-from gibbsvec.embed.pooling import mean_vectors
-from gibbsvec.runtime.digests import digest
+from gibbsvec.io.digests import digest, path_digest
+from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.loading import Vectors, load
+from gibbsvec.vectors.pooling import mean_vectors
 
 _RANDOM_DIM = 300
 

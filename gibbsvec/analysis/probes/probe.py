@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Matrix
+from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath
 
 _FORMAT = 1
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.tasks.task import Dataset
-from gibbsvec.corpus.tables import read_table
-from gibbsvec.evaluate.downloads import Download, fetch, github_file
+from gibbsvec.io.downloads import Download, fetch, github_file
+from gibbsvec.io.tables.reader import read_table
 
 DOWNLOAD = Download(
     "meaning/colors/filteredCorpus.csv",

@@ -12,10 +12,9 @@ import pyarrow as pa
 from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
-from gibbsvec.analysis.digests import path_digest
 from gibbsvec.analysis.featurizers.protocol import Inputs
-from gibbsvec.corpus.tables import read_table
-from gibbsvec.runtime.digests import digest
+from gibbsvec.io.digests import digest, path_digest
+from gibbsvec.io.tables.reader import read_table
 from gibbsvec.runtime.errors import InputError
 
 _Marked = tuple[str, int, int]

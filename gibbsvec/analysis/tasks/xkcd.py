@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.tasks.task import Dataset
-from gibbsvec.evaluate.downloads import Download, fetch, find_local, github_file
+from gibbsvec.io.downloads import Download, fetch, find_local, github_file
 
 DOWNLOAD = Download(
     "meaning/c3_data.json",

@@ -16,9 +16,9 @@ import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.tasks.task import Dataset
-from gibbsvec.evaluate.downloads import Download, fetch, find_local, github_file
+from gibbsvec.io.downloads import Download, fetch, find_local, github_file
+from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.outputs import StrPath
 
 PRONOUNS = ("我", "你", "您", "他", "她", "它", "我们", "你们", "他们", "她们", "它们", "咱们")
 DROPPED = "∅"

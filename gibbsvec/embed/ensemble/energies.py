@@ -4,28 +4,31 @@ from typing import Any
 
 import numpy as np
 
+from gibbsvec.corpus.hashing import scramble, word_hashes
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.embed.ensemble.hashing import KeyCounts, look_up, merge_counts, scramble, word_hashes
-from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
-from gibbsvec.embed.ensemble.potentials import Species
+from gibbsvec.embed.ensemble.key_counts import KeyCounts, look_up, merge_counts
+from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
+from gibbsvec.embed.ensemble.potentials import CorpusWords
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.execution.executor import Ref
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Ref
 
 
-def microstate_energies(species: Species, uncut: Corpus, settings: EnsembleSettings) -> list[Ref]:
+def microstate_energies(
+    corpus_words: CorpusWords, uncut: Corpus, settings: EnsembleSettings
+) -> list[Ref]:
     """Each microstate's energy. `uncut` has the same tokens, in the sentences that were written.
 
     An energy of +∞ makes a microstate absent.
     """
-    microstates, name = species.microstates, settings.energy_name
+    microstates, name = corpus_words.microstates, settings.energy_name
     executor = microstates.executor
     if name == "constant":
         return executor.keep("Reading energies", np.zeros, [(size,) for size in microstates.sizes])
     if name == "length":
-        return species.sums(species.scaled(np.ones(len(species.vocabulary))))
+        return corpus_words.sums(corpus_words.scaled(np.ones(len(corpus_words.vocabulary))))
     if name == "surprisal":
-        return species.sums(species.scaled(-np.log(species.frequencies)))
+        return corpus_words.sums(corpus_words.scaled(-np.log(corpus_words.frequencies)))
     if name == "repeats":
         return _repeat_energies(microstates, Microstates(uncut, Break.SENTENCE, executor))
     if name:
@@ -77,20 +80,22 @@ def _array_energies(microstates: Microstates, energies: np.ndarray) -> list[Ref]
 
 
 def _document_energies(
-    shard: Shard, pieces: Pieces, offset: int, energies: np.ndarray
+    shard: Shard, states: ShardMicrostates, offset: int, energies: np.ndarray
 ) -> np.ndarray:
-    documents = offset + shard.documents[pieces.documents(shard)]
+    documents = offset + shard.documents[states.documents(shard)]
     _refuse_undefined(energies[documents], "the energy of the document at index", documents)
     return energies[documents]
 
 
-def _column_energies(shard: Shard, pieces: Pieces, offset: int, column: str) -> np.ndarray:
-    from gibbsvec.corpus.columns import as_numbers
+def _column_energies(
+    shard: Shard, states: ShardMicrostates, offset: int, column: str
+) -> np.ndarray:
+    from gibbsvec.io.tables.columns import as_numbers
 
     assert shard.metadata is not None  # the reader refuses a corpus without the column
     energies = as_numbers(shard.metadata[column], column)
     _refuse_undefined(energies, f"--energy: column {column!r} in row", offset + shard.documents + 1)
-    return energies[pieces.documents(shard)]
+    return energies[states.documents(shard)]
 
 
 def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[Ref]:
@@ -100,7 +105,7 @@ def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[R
     """
     executor, step = microstates.executor, "Finding repeats"
     keys = sentences.totals(step, _sentence_keys, sentences.tasks())
-    parts = executor.keep(step, _count_keys, list(zip(keys, sentences.pieces, strict=True)))
+    parts = executor.keep(step, _count_keys, list(zip(keys, sentences.by_shard, strict=True)))
     found = [
         (known[counts > 1], counts[counts > 1])
         for known, counts in merge_counts(step, parts, sentences.count, executor)
@@ -111,22 +116,22 @@ def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[R
     return executor.keep(step, _log_ratio, [(total,) for total in totals])
 
 
-def _sentence_keys(shard: Shard, sentences: Pieces) -> np.ndarray:
-    """A hash that is a sum over tokens, so that the pieces of a sentence add up to its key."""
+def _sentence_keys(shard: Shard, sentences: ShardMicrostates) -> np.ndarray:
+    """A hash that is a sum over tokens, so that the parts of a sentence add up to its key."""
     terms = word_hashes(shard.words)[shard.tokens] + sentences.positions(shard).astype(np.uint64)
     return np.add.reduceat(scramble(terms), shard.starts[:-1])
 
 
-def _count_keys(keys: np.ndarray, sentences: Pieces) -> KeyCounts:
+def _count_keys(keys: np.ndarray, sentences: ShardMicrostates) -> KeyCounts:
     distinct, counts = np.unique(keys[sentences.own], return_counts=True)
     return distinct, counts
 
 
 def _shares_and_lengths(
-    shard: Shard, pieces: Pieces, uncut: Shard, keys: np.ndarray, repeated: KeyCounts
+    shard: Shard, states: ShardMicrostates, uncut: Shard, keys: np.ndarray, repeated: KeyCounts
 ) -> np.ndarray:
     shares = np.repeat(1 / look_up(repeated, keys, 1), np.diff(uncut.starts))
-    bounds = pieces.bounds(shard)
+    bounds = states.bounds(shard)
     return np.column_stack([np.add.reduceat(shares, bounds[:-1]), np.diff(bounds)])
 
 

@@ -23,15 +23,13 @@ from scipy.sparse.linalg import LinearOperator
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import normalize
-from gibbsvec.embed.ensemble.counts import count_matrix
 from gibbsvec.embed.ensemble.energies import microstate_energies
-from gibbsvec.embed.ensemble.microstates import Microstates
-from gibbsvec.embed.ensemble.potentials import Species, word_potentials
-from gibbsvec.embed.ensemble.prepare import arrange
+from gibbsvec.embed.ensemble.microstates import Microstates, count_matrix
+from gibbsvec.embed.ensemble.potentials import CorpusWords, word_potentials
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.embed.ensemble.weights import log_weights, report_sample_size
+from gibbsvec.embed.ensemble.weights import cut_microstates, log_weights, report_sample_size
+from gibbsvec.execution.settings import RunSettings, open_executor
 from gibbsvec.runtime.errors import InputError, UnknownWordError
-from gibbsvec.runtime.resources import RunSettings, open_executor
 from gibbsvec.runtime.settings import split_options
 
 Shift = Mapping[str, float] | np.ndarray
@@ -85,14 +83,14 @@ class Ensemble:
                 columns=settings.columns,
                 metadata=metadata,
             )
-            uncut, corpus = arrange(corpus, settings, executor)
+            uncut, corpus = cut_microstates(corpus, settings, executor)
             microstates = Microstates(corpus, settings.boundary, executor)
-            species = Species(microstates)
+            words = CorpusWords(microstates)
             ensemble = cls(
-                species.vocabulary.words.strings(),
-                count_matrix(microstates, species.vocabulary),
-                microstates.gather(microstate_energies(species, uncut, settings)),
-                word_potentials(species, settings),
+                words.vocabulary.words.strings(),
+                count_matrix(microstates, words.vocabulary),
+                microstates.gather(microstate_energies(words, uncut, settings)),
+                word_potentials(words, settings),
                 settings.beta,
                 text=corpus.text,
             )

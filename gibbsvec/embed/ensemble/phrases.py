@@ -6,8 +6,8 @@ import numpy as np
 
 from gibbsvec.corpus.shard import Corpus, Shard, WordList
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
-from gibbsvec.embed.ensemble.hashing import KeyCounts, look_up, merge_counts
-from gibbsvec.runtime.executor import Executor
+from gibbsvec.embed.ensemble.key_counts import KeyCounts, look_up, merge_counts
+from gibbsvec.execution.executor import Executor
 from gibbsvec.runtime.kernels import kernel
 
 MIN_COUNT = 10

@@ -11,16 +11,16 @@ import numpy as np
 
 from gibbsvec.corpus.shard import Shard, WordList
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
-from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
+from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.wordnet import sense_counts
+from gibbsvec.execution.executor import Ref
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Ref
 
 logger = logging.getLogger(__name__)
 
 
-class Species:
+class CorpusWords:
     """Every word of a corpus, however rare, as the microstates hold them."""
 
     def __init__(self, microstates: Microstates) -> None:
@@ -51,28 +51,28 @@ class Species:
 
 
 def _sum_words(
-    shard: Shard, pieces: Pieces, vocabulary: Vocabulary, values: np.ndarray
+    shard: Shard, states: ShardMicrostates, vocabulary: Vocabulary, values: np.ndarray
 ) -> np.ndarray:
     terms = values[vocabulary.rows(shard.words)][shard.tokens]
-    return np.add.reduceat(terms, pieces.bounds(shard)[:-1])
+    return np.add.reduceat(terms, states.bounds(shard)[:-1])
 
 
-def word_potentials(species: Species, settings: EnsembleSettings) -> np.ndarray:
-    """The potential of each word of `species.vocabulary`.
+def word_potentials(words: CorpusWords, settings: EnsembleSettings) -> np.ndarray:
+    """The potential of each word of `words.vocabulary`.
 
     In the built-in schemes an imprecise word, common or with many senses, holds less meaning.
     """
     if settings.potential_name == "zero":
-        return np.zeros(len(species.vocabulary))
+        return np.zeros(len(words.vocabulary))
     if settings.potential_name == "frequency":
-        return -species.scaled(species.frequencies)
+        return -words.scaled(words.frequencies)
     if settings.potential_path and Path(settings.potential_path).is_dir():
-        senses = sense_counts(Path(settings.potential_path), species.vocabulary.words.strings())
-        return -species.scaled(np.log(senses.clip(min=1)))
-    return _listed_potentials(species, _read_potentials(settings.potential))
+        senses = sense_counts(Path(settings.potential_path), words.vocabulary.words.strings())
+        return -words.scaled(np.log(senses.clip(min=1)))
+    return _listed_potentials(words, _read_potentials(settings.potential))
 
 
-def _listed_potentials(species: Species, listed: Iterable[tuple[Any, Any]]) -> np.ndarray:
+def _listed_potentials(words: CorpusWords, listed: Iterable[tuple[Any, Any]]) -> np.ndarray:
     from gibbsvec.corpus.tokenizer import normalize
 
     table: dict[str, float] = {}
@@ -83,15 +83,15 @@ def _listed_potentials(species: Species, listed: Iterable[tuple[Any, Any]]) -> n
                 f"--potential: row {row} must be a word and a finite number, "
                 f"not {word!r} and {typed!r}"
             )
-        spelt = normalize(word.strip(), species.microstates.corpus.text)
+        spelt = normalize(word.strip(), words.microstates.corpus.text)
         if table.setdefault(spelt, value) != value:
             raise InputError(f"--potential: row {row} gives {spelt!r} a second, different value")
-    rows = species.vocabulary.rows(WordList.of(table))
+    rows = words.vocabulary.rows(WordList.of(table))
     found = rows >= 0
     if not found.any():
         raise InputError("--potential: none of the words in the table is in the corpus")
     logger.info("%d of the %d words with a potential are in the corpus", found.sum(), len(rows))
-    potentials = np.zeros(len(species.vocabulary))
+    potentials = np.zeros(len(words.vocabulary))
     potentials[rows[found]] = np.array(list(table.values()))[found]
     return potentials
 
@@ -99,7 +99,7 @@ def _listed_potentials(species: Species, listed: Iterable[tuple[Any, Any]]) -> n
 def _read_potentials(source: Any) -> Iterable[tuple[Any, Any]]:
     if isinstance(source, Mapping):
         return source.items()
-    from gibbsvec.corpus.tables import read_table
+    from gibbsvec.io.tables.reader import read_table
 
     names = read_table(source).column_names
     spelt = {name.lower(): name for name in names}

@@ -1,4 +1,4 @@
-"""Which stretches of text are microstates, and what each one weighs."""
+"""Which runs of text are microstates, and what each one weighs."""
 
 import os
 from collections.abc import Mapping, Sized

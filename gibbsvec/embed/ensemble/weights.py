@@ -1,17 +1,22 @@
-"""From energies and potentials to weights on a corpus, without the microstates that are absent."""
+"""An encoded corpus to weighted microstates, without those that are absent."""
 
 import logging
 import math
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.embed.ensemble.microstates import Microstates, Pieces
+from gibbsvec.corpus.vocabulary import Vocabulary
+from gibbsvec.embed.ensemble.energies import microstate_energies
+from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates, cut_by_length
+from gibbsvec.embed.ensemble.phrases import join_phrases
+from gibbsvec.embed.ensemble.potentials import CorpusWords, word_potentials
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.execution.executor import Executor, Ref
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import Ref
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +24,42 @@ ABSENT_BELOW = 1e-6  # of the mean weight
 COLLAPSED_BELOW = 0.1  # effective sample size, as a share of the microstates
 
 _ROUNDING = 1e-9  # weights this close are equal
+
+
+class WeighedCorpus(NamedTuple):
+    """Weighted microstates, and the words of them that get vectors."""
+
+    corpus: Corpus
+    vocabulary: Vocabulary
+    boundary: int  # microstates start at breaks of this level or more
+
+
+def weigh_microstates(corpus: Corpus, settings: EnsembleSettings, executor: Executor) -> Corpus:
+    """`corpus` with phrases joined, microstates cut and weighed, and the absent ones dropped.
+
+    Its microstates start at breaks of level `settings.boundary` or more.
+    """
+    uncut, corpus = cut_microstates(corpus, settings, executor)
+    if settings.is_uniform:
+        return corpus
+    words = CorpusWords(Microstates(corpus, settings.boundary, executor))
+    energies = microstate_energies(words, uncut, settings)
+    potential_sums = (
+        [0.0] * len(energies)
+        if settings.potential_name == "zero"
+        else words.sums(word_potentials(words, settings))
+    )
+    tasks = [(*terms, settings.beta) for terms in zip(energies, potential_sums, strict=True)]
+    exponents = executor.keep("Weighing microstates", log_weights, tasks)
+    return apply_weights(words.microstates, exponents, settings)
+
+
+def cut_microstates(
+    corpus: Corpus, settings: EnsembleSettings, executor: Executor
+) -> tuple[Corpus, Corpus]:
+    """`corpus` with phrases joined, before and after it is cut by length."""
+    uncut = join_phrases(corpus, executor) if settings.phrases else corpus
+    return uncut, cut_by_length(uncut, settings.length, executor) if settings.length else uncut
 
 
 def log_weights(
@@ -104,18 +145,18 @@ def _culprits(settings: EnsembleSettings) -> str:
     return " ".join([*(f"--{name} {now[name]}" for name in changed), f"--beta {settings.beta:g}"])
 
 
-def _peak_and_sum(_: Shard, pieces: Pieces, exponents: np.ndarray) -> tuple[float, float]:
-    peak = exponents[pieces.own].max(initial=-np.inf)
-    return peak, np.exp(exponents[pieces.own] - peak).sum() if peak > -np.inf else 0
+def _peak_and_sum(_: Shard, states: ShardMicrostates, exponents: np.ndarray) -> tuple[float, float]:
+    peak = exponents[states.own].max(initial=-np.inf)
+    return peak, np.exp(exponents[states.own] - peak).sum() if peak > -np.inf else 0
 
 
 def _survey(
-    shard: Shard, pieces: Pieces, exponents: np.ndarray, peak: float, mean: float
+    shard: Shard, states: ShardMicrostates, exponents: np.ndarray, peak: float, mean: float
 ) -> _Present:
     weights = np.exp(exponents - peak) / mean
     present = np.flatnonzero(weights >= ABSENT_BELOW)
-    own = weights[present[present >= pieces.own.start]]
-    sentences = pieces.sentences(shard)
+    own = weights[present[present >= states.own.start]]
+    sentences = states.sentences(shard)
     first, end = sentences[[present[0], present[-1] + 1]] if len(present) else (0, 0)
     return _Present(
         n_tokens=int(np.diff(shard.starts[sentences])[present].sum()),
@@ -131,14 +172,14 @@ def _survey(
 
 def _weigh(
     shard: Shard,
-    pieces: Pieces,
+    states: ShardMicrostates,
     exponents: np.ndarray,
     peak: float,
     mean: float,
     scale: float | None,
     first_break: Break,
 ) -> Shard:
-    weights = np.repeat(np.exp(exponents - peak) / mean, np.diff(pieces.sentences(shard)))
+    weights = np.repeat(np.exp(exponents - peak) / mean, np.diff(states.sentences(shard)))
     present = weights >= ABSENT_BELOW
     if not present.all() or first_break != shard.breaks[0]:
         shard = _keep_sentences(shard, present, first_break)
@@ -151,7 +192,7 @@ def _keep_sentences(shard: Shard, wanted: np.ndarray, first_break: Break) -> Sha
     tokens = shard.tokens[np.repeat(wanted, lengths)]
     breaks = np.maximum.reduceat(shard.breaks[: kept[-1] + 1], np.r_[0, kept[:-1] + 1])
     breaks[0] = first_break
-    documents = np.unique(Pieces(Break.DOCUMENT).numbers(shard)[kept])
+    documents = np.unique(ShardMicrostates(Break.DOCUMENT).numbers(shard)[kept])
     return replace(
         shard,
         counts=np.bincount(tokens, minlength=len(shard.words)),

@@ -3,12 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from gibbsvec.corpus import blocks
 from gibbsvec.corpus.encoding import encode_corpus
+from gibbsvec.corpus.read import shard_texts
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.embed.ensemble.prepare import prepare
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.runtime.executor import LocalExecutor
+from gibbsvec.embed.ensemble.weights import weigh_microstates
+from gibbsvec.execution.executor import LocalExecutor
 
 
 @pytest.fixture
@@ -20,8 +20,8 @@ def executor():
 def sharding(request, monkeypatch):
     """With tiny shards, many microstates span two shards and some span several."""
     if request.param == "tiny shards":
-        monkeypatch.setattr(blocks, "BLOCK_BYTES", 96)
-        monkeypatch.setattr(blocks, "MARGIN_BYTES", 32)
+        monkeypatch.setattr(shard_texts, "SHARD_BYTES", 96)
+        monkeypatch.setattr(shard_texts, "MARGIN_BYTES", 32)
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def prepared(executor):
     def run(source, **options):
         settings = EnsembleSettings(**options)
         corpus = encode_corpus(source, TextSettings(), executor, columns=settings.columns)
-        return prepare(corpus, settings, executor)
+        return weigh_microstates(corpus, settings, executor)
 
     return run
 

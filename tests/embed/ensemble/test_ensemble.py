@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.counting import count_rows
+from gibbsvec.embed.count.counting import count_rows
+from gibbsvec.embed.count.indexing import Contexts, index_shard, index_tasks
 from gibbsvec.embed.ensemble.ensemble import Ensemble
-from gibbsvec.embed.indexing import Contexts, index_shard, index_tasks
 from gibbsvec.runtime.errors import InputError, UnknownWordError
 
 

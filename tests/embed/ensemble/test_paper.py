@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 
 from gibbsvec.corpus.shard import WordList
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.ensemble.paper import paper_vectors, random_signs
+from gibbsvec.embed.count.subsampling import keep_probabilities, uniform
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.embed.sampling import keep_probabilities, uniform
+from gibbsvec.embed.paper import paper_vectors, random_signs
 
 
 @pytest.mark.parametrize("microstate", [None, "sentence", "document"])

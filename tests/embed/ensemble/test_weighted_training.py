@@ -3,12 +3,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gibbsvec
-from gibbsvec.corpus import blocks
+from gibbsvec.corpus.read import shard_texts
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.counting import count_rows
-from gibbsvec.embed.indexing import index_shard, index_tasks
-from gibbsvec.embed.settings import RECIPE, TrainSettings
-from gibbsvec.embed.species import plan_species
+from gibbsvec.embed.count.counting import count_rows
+from gibbsvec.embed.count.indexing import index_shard, index_tasks
+from gibbsvec.embed.count.species import plan_species
+from gibbsvec.embed.recipe import Recipe
+from gibbsvec.embed.settings import TrainSettings
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def test_weight_three_counts_as_three_copies(texts, prepared, executor):
         """For each species, each pair's share of all the counts."""
         vocabulary = build_vocabulary(corpus, 1, executor)
         words, found = vocabulary.words.strings(), {}
-        for species in plan_species(vocabulary.counts, TrainSettings(subsample=0), RECIPE):
+        for species in plan_species(vocabulary.counts, TrainSettings(subsample=0), Recipe()):
             contexts = species.contexts
             tasks = index_tasks(corpus, 1, vocabulary, (contexts,), 0)
             indexes = [index for [index] in executor.collect("", index_shard, tasks)]
@@ -53,8 +54,8 @@ def test_absent_documents_leave_no_trace(texts, preset):
 
 
 def test_every_step_runs_on_a_cluster_with_the_same_result(texts, cluster, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 700)
-    monkeypatch.setattr(blocks, "MARGIN_BYTES", 32)
+    monkeypatch.setattr(shard_texts, "SHARD_BYTES", 700)
+    monkeypatch.setattr(shard_texts, "MARGIN_BYTES", 32)
     options = {"dim": 4, "preset": "paper", "subsample": 0, "phrases": True, "microstate": 9}
     options |= {"energy": "repeats", "potential": "frequency"}
     weighted = gibbsvec.train(texts, **options)

@@ -5,11 +5,13 @@ import gibbsvec
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.cells import build_cells
-from gibbsvec.embed.ensemble.prepare import prepare
+from gibbsvec.embed.count.matrix import associate
+from gibbsvec.embed.count.moments import SecondMoments
+from gibbsvec.embed.count.species import plan_species
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
-from gibbsvec.embed.settings import RECIPE, TrainSettings
-from gibbsvec.embed.species import plan_species
+from gibbsvec.embed.ensemble.weights import WeighedCorpus, weigh_microstates
+from gibbsvec.embed.recipe import Recipe
+from gibbsvec.embed.settings import TrainSettings
 
 
 @pytest.fixture(scope="session")
@@ -43,17 +45,19 @@ def cells_of():
 
     def build(source, executor, **options):
         ensemble = EnsembleSettings(**options)
-        encoded = prepare(encode_corpus(source, TextSettings(), executor), ensemble, executor)
+        encoded = weigh_microstates(
+            encode_corpus(source, TextSettings(), executor), ensemble, executor
+        )
         vocabulary = build_vocabulary(encoded, 5, executor)
-        species = plan_species(vocabulary.counts, TrainSettings(), RECIPE)
-        cells = build_cells(
-            encoded,
-            vocabulary,
-            species,
-            executor,
-            boundary=ensemble.boundary,
-            seed=1,
-            recipe=RECIPE,
+        species = plan_species(vocabulary.counts, TrainSettings(), Recipe())
+        cells = associate(
+            SecondMoments(
+                WeighedCorpus(encoded, vocabulary, ensemble.boundary),
+                species,
+                Recipe.core_rows,
+                1,
+                executor,
+            )
         )
         blocks = executor.collect("", lambda block: block, [(ref,) for ref in cells.blocks])
         parts = [part for block in blocks for part in block.cells]

@@ -7,15 +7,15 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import gibbsvec
+from gibbsvec.execution.executor import LocalExecutor
+from gibbsvec.execution.settings import RunSettings, open_executor
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import LocalExecutor
 from gibbsvec.runtime.progress import report_progress
-from gibbsvec.runtime.resources import RunSettings, open_executor
 
 pytest.importorskip("distributed")
 
 from benchmarks.loopback import loopback_cluster
-from gibbsvec.runtime import cluster as cluster_module
+from gibbsvec.execution import cluster as cluster_module
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,9 @@ def test_neither_text_nor_counts_pass_through_the_client(cluster, corpus, monkey
     gibbsvec.train(corpus, dim=16, cluster=cluster.client)
     received = repr([one.value for one in seen])
     assert "array(" in received
-    assert not any(kind in received for kind in ("Shard(", "ShardIndex(", "SparseRows(", "Block("))
+    assert not any(
+        kind in received for kind in ("Shard(", "ShardIndex(", "SparseRows(", "RowBlock(")
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gibbsvec
-from gibbsvec.embed import adding, core, merging
-from gibbsvec.embed.sparse import SparseRows
-from gibbsvec.runtime import store
+from gibbsvec.embed.count import adding, matrix
+from gibbsvec.embed.count.sparse import SparseRows
+from gibbsvec.embed.project import core
+from gibbsvec.execution import spilling as store
+from gibbsvec.execution.executor import LocalExecutor
+from gibbsvec.execution.memory import INTERPRETER_BYTES, TASK_BYTES
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.executor import LocalExecutor
-from gibbsvec.runtime.memory import INTERPRETER_BYTES, TASK_BYTES
 from gibbsvec.runtime.progress import report_progress
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -149,7 +150,7 @@ def test_a_failed_write_spares_the_model(spilling, run_cli, tmp_path, memory):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_an_interrupted_run_leaves_nothing(spilling, tmp_path, name):
     before = contents(tmp_path / "model")
-    done = run_signalled(signal.Signals[name], "Adding counts", *spilling)
+    done = run_signalled(signal.Signals[name], "Counting", *spilling)
     assert done.returncode and "Traceback" not in done.stderr
     assert not any((tmp_path / "scratch").iterdir())
     assert contents(tmp_path / "model") == before
@@ -160,7 +161,7 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
     import resource
 
     before, work = contents(tmp_path / "model"), ("--work-folder", tmp_path / "work")
-    done = run_signalled(signal.SIGKILL, "Adding counts", *spilling, *work)
+    done = run_signalled(signal.SIGKILL, "Counting", *spilling, *work)
     assert done.returncode == -signal.SIGKILL and any((tmp_path / "scratch").iterdir())
     assert contents(tmp_path / "model") == before
 
@@ -177,7 +178,7 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
 
 
 def test_strips_taken_a_few_at_a_time_give_the_same_vectors(corpus, monkeypatch):
-    monkeypatch.setattr(merging, "_CELLS_IN_BLOCK", 50_000)
+    monkeypatch.setattr(matrix, "_CELLS_IN_MERGED_BLOCK", 50_000)
     expected = gibbsvec.train(corpus, dim=16)
-    monkeypatch.setattr(core, "_STRIPS_IN_TASK", 2)
+    monkeypatch.setattr(core, "_BLOCKS_IN_TASK", 2)
     np.testing.assert_array_equal(gibbsvec.train(corpus, dim=16).vectors, expected.vectors)

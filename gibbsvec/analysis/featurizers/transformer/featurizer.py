@@ -9,11 +9,11 @@ import numpy as np
 
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
 from gibbsvec.analysis.featurizers.settings import TransformerSettings
+from gibbsvec.analysis.featurizers.transformer.activation_cache import ActivationCache, fill
 from gibbsvec.analysis.featurizers.transformer.source import Source, find_model
-from gibbsvec.analysis.featurizers.transformer.store import Store, fill
 from gibbsvec.analysis.featurizers.transformer.tokens import Tokens, tokenize
-from gibbsvec.evaluate.downloads import cache_folder
-from gibbsvec.runtime.digests import digest
+from gibbsvec.io.digests import digest
+from gibbsvec.io.downloads import cache_folder
 from gibbsvec.runtime.errors import InputError, require_extra
 
 if TYPE_CHECKING:
@@ -72,7 +72,9 @@ class TransformerFeaturizer:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):  # a second process waits, then finds the work done
             stores = [
-                Store(folder / digest([text.pooled[place] for text in texts])[:16], len(texts))
+                ActivationCache(
+                    folder / digest([text.pooled[place] for text in texts])[:16], len(texts)
+                )
                 for place in range(len(poolings))
             ]
             self._complete(stores, texts, checkpoint)
@@ -92,7 +94,7 @@ class TransformerFeaturizer:
         return self.settings.poolings or (("last", "span") if mark_ends_text else ("span",))
 
     def _complete(
-        self, stores: Sequence[Store], texts: Sequence[Tokens], checkpoint: "Checkpoint"
+        self, stores: Sequence[ActivationCache], texts: Sequence[Tokens], checkpoint: "Checkpoint"
     ) -> None:
         # Poolings that take the same tokens of every text have the same folder.
         places = list({store.folder: place for place, store in enumerate(stores)}.values())

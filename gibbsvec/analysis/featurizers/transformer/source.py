@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gibbsvec.analysis.digests import visible_files
-from gibbsvec.runtime.digests import digest
+from gibbsvec.io.digests import digest, visible_files
 from gibbsvec.runtime.errors import InputError
 
 

@@ -1,0 +1,22 @@
+"""The columns that describe a shard's documents."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from gibbsvec.io.tables.columns import find_columns, folded, trimmed
+
+FILE = "file"
+"""The column that every document has: its file's name, unless its table has such a column."""
+
+
+def select_columns(
+    rows: pa.Table, columns: Sequence[str] | None, files: Sequence[str | None]
+) -> pa.Table:
+    """The wanted columns, or all, of some documents, and always their `FILE`."""
+    names = [FILE if folded(name) == FILE else name for name in rows.column_names]
+    cells = [*rows.columns, pa.array(files, pa.string())]
+    if FILE not in names:
+        names.append(FILE)
+    found = find_columns(names, [*(names if columns is None else columns), FILE])
+    return pa.table({name: trimmed(cells[at]) for name, at in found.items()})

@@ -1,0 +1,1 @@
+"""Characters and words: where words end, and how they are spelt."""

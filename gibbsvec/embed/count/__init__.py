@@ -1,0 +1,1 @@
+"""Second moments of the ensemble, and the pair correlations made from them."""

@@ -1,0 +1,1 @@
+"""Words that share a stem pool their evidence."""

@@ -1,0 +1,1 @@
+"""The matrix of pair correlations to vectors, by a sharpened random projection."""

@@ -1,0 +1,1 @@
+"""Benchmarks as values, by name, and from files."""

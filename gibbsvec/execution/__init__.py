@@ -1,0 +1,1 @@
+"""Where tasks run and their results stay: threads, scratch files or a cluster."""

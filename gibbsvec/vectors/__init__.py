@@ -1,0 +1,1 @@
+"""Using word vectors, ours or anyone's. Nothing here imports training."""

@@ -1,0 +1,158 @@
+from collections import Counter, defaultdict
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gibbsvec.embed.letters import relatives as rules
+from gibbsvec.embed.letters.blending import blend_relatives
+from gibbsvec.embed.letters.relatives import find_relatives
+from gibbsvec.embed.recipe import Recipe
+from gibbsvec.vectors import spelling
+from gibbsvec.vectors.lengths import unit_rows
+from gibbsvec.vectors.spelling import LookAlikes
+
+STEMS = ["".join(letters) for letters in product("bdgkñ", "aoи", "lmp")]
+
+
+def oracle_rules(words):
+    found = defaultdict(set)
+    for (i, base), (j, derived) in permutations(enumerate(words), 2):
+        if any(map(str.isdigit, base + derived)):
+            continue
+        stem = max(n for n in range(len(base) + 1) if base[:n] == derived[:n])
+        old, new = base[stem:], derived[stem:]
+        fits = len(old) <= rules.LONGEST_REPLACED_ENDING and len(new) <= rules.LONGEST_AFFIX
+        if stem >= rules.SHORTEST_STEM and fits and len(old) <= len(new):
+            found["suffix", frozenset([old, new])].add(frozenset([i, j]))
+        added = len(derived) - len(base)
+        if derived.endswith(base) and added <= rules.LONGEST_AFFIX and len(base) >= 3:
+            found["prefix", derived[:added]].add(frozenset([i, j]))
+    return Counter(frozenset(p) for p in found.values() if len(p) >= rules.FEWEST_PAIRS_IN_RULE)
+
+
+@given(st.randoms(use_true_random=True), st.floats(0, 0.7))
+def test_relatives_equal_brute_force(random, share):
+    forms = product(
+        ["", "un"], STEMS[:20], ["", "s", "y", "ied", "fulness", "lessness", "lessnesses", "2"]
+    )
+    words = ["a", *("".join(parts) for parts in forms if random.random() < share)]
+    random.shuffle(words)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rules, "_SPLITS_AT_ONCE", 50)
+        found, by_rule = find_relatives(words), defaultdict(list)
+    for base, derived, rule in zip(found.bases, found.derived, found.rules, strict=True):
+        assert len(words[base]) <= len(words[derived])
+        by_rule[rule].append(frozenset([base, derived]))
+    assert all(len(pairs) == len(set(pairs)) for pairs in by_rule.values())
+    assert Counter(map(frozenset, by_rule.values())) == oracle_rules(words)
+
+
+@pytest.mark.parametrize("words", [["a"], ["1234", "5678"], ["猫", "犬"]])
+def test_a_vocabulary_with_no_stems_has_no_relatives(words):
+    assert not len(find_relatives(words).rules)
+
+
+@pytest.fixture
+def language():
+    """Stems, their noisy plurals in -s, and unrelated look-alikes in -t."""
+    rng = np.random.default_rng(0)
+    stems, plural = rng.standard_normal((len(STEMS), 400)), rng.standard_normal(400)
+    noise, unrelated = rng.standard_normal((2, *stems.shape))
+    vectors = unit_rows(np.vstack([stems, stems + plural / 2 + 2 * noise, unrelated]))
+    words = [stem + ending for ending in ("", "s", "t") for stem in STEMS]
+    return words, vectors.astype(np.float32), np.repeat([500, 6, 50], len(STEMS))
+
+
+def test_true_forms_move_together_and_look_alikes_stay(language):
+    words, vectors, counts = language
+    stems, plurals, unrelated = np.split(
+        blend_relatives(vectors, counts, find_relatives(words), 2, Recipe()), 3
+    )
+    before = np.split(vectors, 3)
+    assert (stems * plurals).sum(axis=1).mean() > (before[0] * before[1]).sum(axis=1).mean() + 0.1
+    assert unrelated == pytest.approx(before[2], abs=1e-6)
+
+
+def test_a_rare_word_is_not_the_base_of_a_common_one(language):
+    words, vectors, counts = language
+    counts[0], counts[len(STEMS)] = 5, 5000
+    blended = blend_relatives(vectors, counts, find_relatives(words), 1, Recipe())
+    assert blended[0] == pytest.approx(vectors[0], abs=1e-3)
+    assert blended[len(STEMS) + 1] != pytest.approx(vectors[len(STEMS) + 1], abs=1e-2)
+
+
+def test_blend_follows_its_formula(language):
+    words, vectors, counts = language
+    counts[: len(STEMS) : 3] = 2
+    found = find_relatives(words)
+    reliability = counts / (counts + Recipe().half_reliable_count)
+    sums, totals = np.zeros(vectors.shape), np.full(len(words), Recipe().pooling_prior)
+    for rule in set(found.rules):
+        pairs = list(
+            zip(*(side[found.rules == rule] for side in (found.bases, found.derived)), strict=True)
+        )
+        cosines = np.array([vectors[i] @ vectors[j] for i, j in pairs])
+        mean = cosines.sum() / (len(pairs) + Recipe().trust_prior)
+        trust = np.interp(mean, Recipe().rule_cosines, (0, 1)) * np.interp(
+            cosines, Recipe().pair_cosines, (0, 1)
+        )
+        trust /= [1 + (counts[j] / counts[i] / Recipe().doubtful_ratio) ** 2 for i, j in pairs]
+        offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
+        offset *= trust.sum() / (trust.sum() + Recipe().offset_prior)
+        for (i, j), weight in zip(pairs, trust * np.sqrt(max(mean, 0)), strict=True):
+            for word, other, stretch in (
+                (j, i, Recipe().derived_stretch),
+                (i, j, -Recipe().base_stretch),
+            ):
+                sums[word] += weight * reliability[other] * (vectors[other] + stretch * offset)
+                totals[word] += weight * reliability[other]
+    expected = unit_rows(vectors + sums / (reliability * totals)[:, None])
+    assert blend_relatives(vectors, counts, found, 1, Recipe()) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_unseen_word_takes_after_the_words_spelt_like_it():
+    words = ["necessary", "accessory", "nectar", "river", "rivers"]
+    letters = LookAlikes(words, np.eye(5, dtype=np.float32), np.full(5, 10))
+    assert letters.build(["neccessary"])[0, 0] > 0.95
+    assert np.linalg.norm(letters.build(["riverside"])[0, 3:]) > 0.99
+    assert not letters.build(["zzqx"]).any()
+    assert not letters.build([""]).any()
+
+
+@pytest.mark.parametrize(
+    ("typed", "row"), [("recieve", 0), ("teh", 2), ("recaive", 0), ("seperate", 4)]
+)
+def test_a_slip_leads_to_the_word_meant(typed, row):
+    words = ["receive", "relieve", "the", "tech", "separate", "operate"]
+    letters = LookAlikes(words, np.eye(6, dtype=np.float32), np.full(6, 10))
+    assert letters.build([typed])[0, row] > 0.95
+    assert not letters.build(["she"]).any()
+
+
+def oracle_look_alike(word, words, vectors, counts):
+    def ngrams(text):
+        return [f"<{text}>"[i : i + n] for n in (3, 4) for i in range(len(text) + 3 - n)]
+
+    shared = np.array([len({*ngrams(word)} & {*ngrams(other)}) for other in words])
+    resemblance = shared / np.sqrt([len(ngrams(word)) * len(ngrams(other)) for other in words])
+    weights = resemblance**6 * np.log1p(counts)
+    best = np.argsort(-weights)[:10]
+    return unit_rows(weights[None, best] @ vectors[best])[0] * (resemblance[best].max() >= 0.3)
+
+
+def test_look_alikes_equal_brute_force_in_any_batches(monkeypatch):
+    rng = np.random.default_rng(0)
+    # Each has a digit, so that none counts as a slip for another.
+    spelt = sorted({"".join(rng.choice([*"abñи"], rng.integers(1, 9))) + "1" for _ in range(400)})
+    unseen, words = [*spelt[::5], "zzz"], [word for i, word in enumerate(spelt) if i % 5]
+    vectors = np.eye(len(words), dtype=np.float32)
+    counts = 5 + rng.permutation(len(words))
+    letters = LookAlikes(words, vectors, counts)
+    expected = [oracle_look_alike(word, words, vectors, counts) for word in unseen]
+    built = letters.build(unseen)
+    assert built == pytest.approx(np.array(expected), abs=0.006)
+    monkeypatch.setattr(spelling, "_PAIRS_IN_BATCH", 7 * len(words))
+    assert (letters.build(unseen) == built).all()
