@@ -13,7 +13,6 @@ from gibbsvec.analysis.featurizers.static import WordVectors
 from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
 from gibbsvec.evaluate.benchmarks.kinds import Benchmark
 from gibbsvec.io.digests import path_digest
-from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +23,12 @@ def score_word_vectors(
     """What `evaluate --json` gives for each family that is word vectors."""
     vectors = {name: one for name, one in families.items() if isinstance(one, WordVectors)}
     chosen = settings.benchmark
-    if not vectors or chosen.lower() == "none":
+    if chosen.lower() == "none":
         return {}
-    try:
-        benchmark = load_benchmark(chosen)
-    except InputError as error:
-        if chosen != CompareSettings.benchmark:
-            raise
-        logger.warning("The report will have no BATS scores: %s", error)  # nobody asked for them
+    if not vectors:
+        logger.warning("--benchmark scores word vectors, and none of the families is one")
         return {}
+    benchmark = load_benchmark(chosen)
     key = ["benchmark", chosen, path_digest(Path(chosen)) if Path(chosen).exists() else None]
     return {
         name: cached_json([*key, one.fingerprint()], partial(_score, one, benchmark, settings))

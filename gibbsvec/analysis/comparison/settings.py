@@ -18,7 +18,9 @@ class CompareSettings(ThreadSettings):
     random_weights: bool = setting(
         False, "Add each hf: family with untrained weights, as a control."
     )
-    benchmark: str = setting("bats", "Benchmark of `evaluate` to score word vectors on, or none.")
+    benchmark: str = setting(
+        "none", "Also score word vectors on this benchmark of `evaluate`, such as bats."
+    )
     device: str = setting("auto", "cpu, cuda, cuda:N, mps, or auto for the best that there is.")
 
 

@@ -56,7 +56,12 @@ def _dense_path(scaled: Scaled) -> Iterator[tuple[np.ndarray, Probe]]:
 
 
 def _sparse_path(features: Matrix, problem: Problem) -> Iterator[tuple[np.ndarray, Probe]]:
-    """Conjugate gradients, each penalty starting from the last. Centring X would fill it in."""
+    """Conjugate gradients, with X centred inside the products so that it stays sparse.
+
+    scikit-learn's `Ridge` finds the same weights, but one class at a time and from zero for every
+    penalty. Solving all classes together, from the last penalty's weights, is three to eight times
+    faster (benchmarks/sparse_ridge.py).
+    """
     train, validation = problem.train, features[problem.validation.inputs]
     x = features[train.inputs]
     shares = (train.counts / train.counts.sum()).astype(np.float32)
