@@ -20,8 +20,8 @@ from .featurizers.protocol import Features as Features
 from .featurizers.protocol import Featurizer as Featurizer
 from .featurizers.protocol import Inputs as Inputs
 from .featurizers.protocol import View as View
-from .featurizers.settings import TransformerSettings as TransformerSettings
-from .featurizers.transformer.featurizer import TransformerFeaturizer as TransformerFeaturizer
+from .featurizers.transformer import TransformerFeaturizer as TransformerFeaturizer
+from .featurizers.transformer import TransformerSettings as TransformerSettings
 from .languages.continuous import continuous_language as continuous_language
 from .languages.continuous import meaning_space as meaning_space
 from .languages.discrete import discrete_language as discrete_language

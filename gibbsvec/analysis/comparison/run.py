@@ -127,7 +127,7 @@ class _Run:
     def _probe(self, name: str, featurizer: Featurizer, limits: TaskBounds) -> FamilyResult:
         # Imported here, so that a run with everything cached does not wait for torch.
         from gibbsvec.analysis.comparison.family import probe_family
-        from gibbsvec.analysis.device import choose_device
+        from gibbsvec.runtime.device import choose_device
 
         device = choose_device(self.settings.device)
         threads, few = self.settings.threads, len(self.task.inputs) < _FEW_INPUTS

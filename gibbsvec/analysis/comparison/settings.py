@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings
-from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.settings import ContextSettings
 from gibbsvec.runtime.settings import ThreadSettings, setting
+from gibbsvec.transformer.settings import TransformerSettings
 
 DEFAULT_FAMILIES = ("tfidf", "random")
 

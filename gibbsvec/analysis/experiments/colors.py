@@ -74,10 +74,10 @@ def _theorem_2(
     sample: Sample, vectors: Matrix, epsilon: float, settings: ExperimentSettings
 ) -> tuple[int, float]:
     """Appendix B.4: H(J|U) is taken as a classifier's cross-entropy on train and test together."""
-    from gibbsvec.analysis.device import choose_device
     from gibbsvec.analysis.experiments.paper_protocol import paper_problem
     from gibbsvec.analysis.probes.networks import MAX_EPOCHS, REFERENCE, Networks
     from gibbsvec.analysis.probes.scaling import Scaled
+    from gibbsvec.runtime.device import choose_device
 
     assert sample.points is not None
     tries = _FULL_PACKING_TRIES if settings.full else _PACKING_TRIES

@@ -59,8 +59,8 @@ def _answers_by_epoch(
     """Answers as (language, variant, utterance). One batch holds a seed's whole grid."""
     import torch
 
-    from gibbsvec.analysis.device import choose_device
     from gibbsvec.analysis.probes.trainer import BATCH_SIZE, Trainer, Variant
+    from gibbsvec.runtime.device import choose_device
 
     classify = trains[0].points is None
     as_tensor = partial(torch.tensor, dtype=torch.float32, device=choose_device())

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.splits import split_counts
-from gibbsvec.analysis.device import choose_device
 from gibbsvec.analysis.experiments.catalog import ExperimentSettings
 from gibbsvec.analysis.featurizers.families import featurize, make_families
 from gibbsvec.analysis.featurizers.protocol import Matrix
-from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.probes.problem import Part, Problem
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.probes.sweep import best_fit, sweep
 from gibbsvec.analysis.tasks.task import Task
+from gibbsvec.runtime.device import choose_device
+from gibbsvec.transformer.settings import TransformerSettings
 
 PAPER_MODELS = (
     "hf:Qwen/Qwen2.5-14B",

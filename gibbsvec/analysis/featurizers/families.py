@@ -11,10 +11,10 @@ from scipy import sparse
 
 from gibbsvec.analysis.featurizers.precomputed import Precomputed
 from gibbsvec.analysis.featurizers.protocol import Features, Featurizer, Inputs, View
-from gibbsvec.analysis.featurizers.settings import TransformerSettings
 from gibbsvec.analysis.featurizers.static import RandomVectors, Tfidf, WordVectors
-from gibbsvec.analysis.featurizers.transformer.featurizer import TransformerFeaturizer
+from gibbsvec.analysis.featurizers.transformer import TransformerFeaturizer
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.transformer.settings import TransformerSettings
 from gibbsvec.vectors.loading import load
 
 _ROWS_AT_ONCE = 4096

@@ -159,7 +159,7 @@ def test_mistakes_stop_the_run_before_any_work(table, monkeypatch, tmp_path):
 
 
 def test_the_command_compares_a_transformer_with_its_control(run_cli, tmp_path):
-    from tests.analysis.featurizers import tiny_models as tiny
+    from tests.transformer import tiny_models as tiny
 
     spec = "hf:" + tiny.save_model(tiny.make_model("llama3"), tmp_path / "llama")
     said = ["dark blue", "pale blue", "dark green", "the green one"] * 30

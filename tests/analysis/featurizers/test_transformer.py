@@ -7,10 +7,10 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 from gibbsvec.analysis import Inputs, TransformerFeaturizer, TransformerSettings  # noqa: E402
-from gibbsvec.analysis.featurizers.transformer import extraction  # noqa: E402
-from gibbsvec.analysis.featurizers.transformer.loading import SHARES_PREFIXES  # noqa: E402
 from gibbsvec.runtime.errors import InputError  # noqa: E402
-from tests.analysis.featurizers import tiny_models as tiny  # noqa: E402
+from gibbsvec.transformer import extraction  # noqa: E402
+from gibbsvec.transformer.loading import SHARES_PREFIXES  # noqa: E402
+from tests.transformer import tiny_models as tiny  # noqa: E402
 
 TEXTS = [
     "blue",
@@ -226,7 +226,7 @@ def test_changed_weights_are_not_served_from_the_cache(llama):
 
 
 def test_weights_offloaded_to_disk_give_the_same_states(llama, tmp_path):
-    from gibbsvec.analysis.featurizers.transformer.tokens import Tokens
+    from gibbsvec.transformer.tokens import Tokens
 
     model, folder = llama
     places = {"embed_tokens": "disk", "layers.0": "cpu", "layers.1": "disk", "norm": "cpu"}

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from gibbsvec.analysis.featurizers.transformer.batches import Batch, plan_batches
-from gibbsvec.analysis.featurizers.transformer.tokens import Tokens
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.progress import track
+from gibbsvec.transformer.batches import Batch, plan_batches
+from gibbsvec.transformer.tokens import Tokens
 
 logger = logging.getLogger(__name__)
 

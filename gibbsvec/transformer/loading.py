@@ -9,9 +9,9 @@ import torch
 import transformers
 from safetensors import SafetensorError
 
-from gibbsvec.analysis.featurizers.settings import TransformerSettings
-from gibbsvec.analysis.featurizers.transformer.source import Source
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.transformer.settings import TransformerSettings
+from gibbsvec.transformer.source import Source
 
 # Causal models whose tokens meet only in attention, under the mask and positions they are given.
 SHARES_PREFIXES = frozenset(

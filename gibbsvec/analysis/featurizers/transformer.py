@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
-from gibbsvec.analysis.featurizers.settings import TransformerSettings
-from gibbsvec.analysis.featurizers.transformer.activation_cache import ActivationCache, fill
-from gibbsvec.analysis.featurizers.transformer.source import Source, find_model
-from gibbsvec.analysis.featurizers.transformer.tokens import Tokens, tokenize
+from gibbsvec.analysis.featurizers.protocol import Features, Inputs, Rows, View
 from gibbsvec.io.digests import digest
 from gibbsvec.io.downloads import cache_folder
 from gibbsvec.runtime.errors import InputError, require_extra
+from gibbsvec.transformer.activation_cache import ActivationCache, fill
+from gibbsvec.transformer.settings import TransformerSettings
+from gibbsvec.transformer.source import Source, find_model
+from gibbsvec.transformer.tokens import Tokens, tokenize
 
 if TYPE_CHECKING:
-    from gibbsvec.analysis.featurizers.transformer.loading import Checkpoint
+    from gibbsvec.transformer.loading import Checkpoint
 
 _CACHE = "activations-v1"
 
@@ -51,13 +51,14 @@ class TransformerFeaturizer:
     def featurize(self, inputs: Inputs) -> Features:
         from filelock import FileLock
 
-        from gibbsvec.analysis.device import choose_device
-        from gibbsvec.analysis.featurizers.transformer.loading import Checkpoint
+        from gibbsvec.runtime.device import choose_device
+        from gibbsvec.transformer.loading import Checkpoint
 
         checkpoint = Checkpoint(self._source, self.settings, choose_device(self.device))
         poolings = self._poolings(inputs)
         texts = tokenize(
-            inputs,
+            inputs.texts,
+            inputs.spans,
             checkpoint.tokenizer,
             poolings,
             template=checkpoint.chat_template if self.settings.chat_template else None,
@@ -79,7 +80,7 @@ class TransformerFeaturizer:
             ]
             self._complete(stores, texts, checkpoint)
         views = {
-            View(layer, pooling): states
+            View(layer, pooling): Rows(*states)
             for pooling, store in zip(poolings, stores, strict=True)
             for layer, states in enumerate(store.read())
         }
@@ -112,7 +113,7 @@ class TransformerFeaturizer:
     def _run(
         self, rows_of: dict[Tokens, list[int]], checkpoint: "Checkpoint"
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        from gibbsvec.analysis.featurizers.transformer.extraction import extract
+        from gibbsvec.transformer.extraction import extract
 
         seed = self.random_seed
         model = checkpoint.trained_model() if seed is None else checkpoint.random_model(seed)

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from gibbsvec.analysis.featurizers.protocol import Rows
 from gibbsvec.io.outputs import writing_file
 from gibbsvec.runtime.errors import InputError
 
@@ -35,9 +34,9 @@ class ActivationCache:
     def done(self) -> np.ndarray:
         return self._slots >= 0
 
-    def read(self) -> list[Rows]:
-        """Each layer, with a row for each text."""
-        return [Rows(layer, self._slots) for layer in open_memmap(self._states_file, "r")]
+    def read(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each layer's states, and the row of each text among them."""
+        return [(layer, self._slots) for layer in open_memmap(self._states_file, "r")]
 
     def write(self, rows: np.ndarray, states: np.ndarray) -> None:
         """Add the (layer, row, width) states of those texts that are not there yet."""

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gibbsvec.analysis.featurizers.protocol import Inputs
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,7 +25,8 @@ class _Located(NamedTuple):
 
 
 def tokenize(
-    inputs: Inputs,
+    texts: Sequence[str],
+    spans: Any,
     tokenizer: Any,
     poolings: Sequence[str],
     *,
@@ -35,13 +35,13 @@ def tokenize(
     truncate: bool,
 ) -> list[Tokens]:
     """Tokenize as the model expects. Text past `max_tokens` is refused unless `truncate`."""
-    located = _locate(inputs, tokenizer, template)
+    located = _locate(texts, spans, tokenizer, template)
     too_long = [row for row, text in enumerate(located) if len(text.ids) > max_tokens]
     if too_long:
         first = too_long[0]
         problem = (
             f"{len(too_long):,} of {len(located):,} texts are longer than the model's {max_tokens} "
-            f"tokens ({inputs.texts[first][:40]!r}... has {len(located[first].ids):,})"
+            f"tokens ({texts[first][:40]!r}... has {len(located[first].ids):,})"
         )
         if not truncate:
             raise InputError(f"{problem}; shorten them, or add --truncate to keep their ends")
@@ -58,10 +58,12 @@ def _pooled(text: _Located, pooling: str) -> tuple[int, int]:
     return (max(start, end - 1) if pooling == "last" else start), end
 
 
-def _locate(inputs: Inputs, tokenizer: Any, template: str | None) -> list[_Located]:
+def _locate(
+    texts: Sequence[str], spans: Any, tokenizer: Any, template: str | None
+) -> list[_Located]:
     before, after = _chat_frame(tokenizer, template) if template else ("", "")
     encoded = tokenizer(
-        [before + text + after for text in inputs.texts],
+        [before + text + after for text in texts],
         add_special_tokens=not template,  # a template writes its own
         split_special_tokens=not template,  # so that "<s>" in a text stays text
         return_offsets_mapping=True,
@@ -72,10 +74,10 @@ def _locate(inputs: Inputs, tokenizer: Any, template: str | None) -> list[_Locat
         raise InputError("this model's tokenizer gives no character offsets, which pooling needs")
     located = []
     for row, offsets in enumerate(encoded["offset_mapping"]):
-        whole = (0, len(inputs.texts[row]))
+        whole = (0, len(texts[row]))
         own, marked = (
             _tokens_within(offsets, len(before) + start, len(before) + end)
-            for start, end in (whole, whole if inputs.spans is None else inputs.spans[row])
+            for start, end in (whole, whole if spans is None else spans[row])
         )
         located.append(_Located(encoded["input_ids"][row], own, marked))
     return located
