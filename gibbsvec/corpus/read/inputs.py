@@ -114,9 +114,10 @@ class Inputs:
             self.has_given_tokens |= header.given_tokens
             return [StoredShards(path, run, columns) for run in _shard_runs(header.shards)]
         if suffix in PARQUET:
-            from gibbsvec.io.tables.reader import row_group_bytes
+            from gibbsvec.io.tables.typed import open_parquet, row_group_bytes
 
-            parts = runs(row_group_bytes(path), _SOURCE_BYTES)
+            with open_parquet(path) as table:
+                parts = runs(row_group_bytes(table), _SOURCE_BYTES)
             return [TableRows(path, file.name, columns, run) for run in parts]
         source: Source
         if suffix in TABLES:

@@ -19,7 +19,7 @@ MARGIN_BYTES = 16 << 10
 _GOOD_BORDERS = (b"\n\n", b"\n\r\n", b"\n", b"\r", b". ", "。".encode(), b" ", b"\0")
 
 Read = Callable[[int], bytes]
-"""Returns as many further bytes of UTF-8 as asked for, and fewer only at the end."""
+"""Returns at least as many further bytes of UTF-8 as asked for, and fewer only at the end."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,13 @@ def cut(
         begin = number * SHARD_BYTES - start_of(number)
         end = begin + SHARD_BYTES
         wanted = end + 2 * MARGIN_BYTES
-        text += read(wanted - len(text))
+        if len(text) < wanted:
+            text += read(wanted - len(text))
         if len(text) <= begin:
             return
         # Margins hold whole characters.
         left = _character_at(text, 0) if number else 0
-        right = _character_at(text, wanted - 4) if len(text) == wanted else len(text)
+        right = _character_at(text, wanted - 4) if len(text) >= wanted else len(text)
         keep = (_border(text, begin) - left if number else 0, _border(text, end) - left)
         yield ShardText(text[left:right], np.array([0, right - left]), keep, first, number > 0)
         text = text[start_of(number + 1) - start_of(number) :]

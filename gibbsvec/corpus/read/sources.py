@@ -35,7 +35,7 @@ class TextFiles:
     def _open_each(self, encoding: str) -> Iterator[Read]:
         for path in self.paths:
             with open_bytes(path, encoding) as stream:
-                yield reader(path, stream)
+                yield reader(path, stream, encoding)
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def _document_energies(
 def _column_energies(
     shard: Shard, states: ShardMicrostates, offset: int, column: str
 ) -> np.ndarray:
-    from gibbsvec.io.tables.columns import as_numbers
+    from gibbsvec.io.tables.numbers import as_numbers
 
     assert shard.metadata is not None  # the reader refuses a corpus without the column
     energies = as_numbers(shard.metadata[column], column)

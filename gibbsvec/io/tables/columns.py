@@ -1,6 +1,9 @@
-"""Finding a table's columns by name, and reading their cells as text or numbers."""
+"""Finding a table's columns by name, and reading their cells as text."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,13 +11,22 @@ import pyarrow.compute as pc
 
 from gibbsvec.runtime.errors import InputError
 
-_NO_NUMBER = ["na", "n/a", "#n/a", "nan", "null", "none"]
-_GROUPED_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+$"
+Cells: TypeAlias = pa.ChunkedArray | list
+"""A column as its source has it: in Arrow, or as Python's values."""
+
+Columns = list[tuple[str, Cells]]
+
+_LISTS = (list, tuple, np.ndarray, Set)
 
 
 def folded(name: str) -> str:
     """A column's name without what people vary when they type it: case and spacing."""
     return " ".join(name.casefold().split())
+
+
+def listed(header: Sequence[str]) -> str:
+    """Column names for a message."""
+    return ", ".join(repr(known[:40]) for known in header[:50] if known) or "none"
 
 
 def find_columns(header: Sequence[str], wanted: Sequence[str] | None) -> dict[str, int]:
@@ -24,28 +36,72 @@ def find_columns(header: Sequence[str], wanted: Sequence[str] | None) -> dict[st
         found = [at for at, known in enumerate(header) if known == name]
         found = found or [at for at, known in enumerate(header) if folded(known) == folded(name)]
         if not found:
-            known = ", ".join(repr(known[:40]) for known in header[:50] if known) or "none"
-            raise InputError(f"there is no column {name!r}; the columns are {known}")
+            raise InputError(f"there is no column {name!r}; the columns are {listed(header)}")
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {name!r}; rename all but one")
         positions[name] = found[0]
     return positions
 
 
-def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    """Any column of single values as strings. NaN and the empty string are missing."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
-    if not pa.types.is_large_string(column.type):
-        try:
-            column = column.cast(pa.string())
-        except pa.ArrowException:
-            raise InputError(f"column {name!r} holds {column.type}, not text or numbers") from None
+def is_needed(name: str, wanted: Sequence[str] | None) -> bool:
+    """Whether a column is wanted, or holds an object whose key is."""
+    return wanted is None or any(f"{folded(it)}.".startswith(f"{folded(name)}.") for it in wanted)
+
+
+def inner_columns(name: str, cells: Cells) -> Iterator[tuple[str, Cells]]:
+    """The keys of a column's objects, at any depth, as columns named `name.key`."""
+    inner: Columns = []
+    if not isinstance(cells, list) and pa.types.is_struct(cells.type):
+        inner = list(zip(cells.type.names, cells.flatten(), strict=True))
+    elif isinstance(cells, list) and dict in set(map(type, cells)):
+        objects = [cell if isinstance(cell, dict) else {} for cell in cells]
+        inner = [(key, [it.get(key) for it in objects]) for key in _common_keys(objects)]
+    for key, values in inner:
+        yield f"{name}.{key}", values
+        yield from inner_columns(f"{name}.{key}", values)
+
+
+def _common_keys(objects: list[dict]) -> list[str]:
+    """None where the keys are data, such as words with their counts, and too many for columns."""
+    keys = list(dict.fromkeys(chain.from_iterable(objects)))
+    return keys if len(keys) <= 200 else []
+
+
+def is_nested(cells: Cells) -> bool:
+    """Whether a column holds lists or objects."""
+    if isinstance(cells, list):
+        return any(issubclass(kind, (Mapping, *_LISTS)) for kind in set(map(type, cells)))
+    return pa.types.is_nested(cells.type)
+
+
+def as_text(cells: Cells, name: str) -> pa.ChunkedArray:
+    """Any column as strings, with lists and objects as JSON. NaN and "" are missing."""
+    if isinstance(cells, list):
+        column = _strings(cells)
+    else:
+        column = _strings(cells.to_pylist()) if is_nested(cells) else _cast_to_text(cells, name)
     if pc.min(pc.binary_length(column)).as_py() == 0:
         column = pc.if_else(pc.equal(column, ""), None, column)
     return column
+
+
+def as_nested(cells: Cells, name: str) -> pa.ChunkedArray:
+    """Lists as lists of strings, and objects as maps from string to string."""
+    if not isinstance(cells, list):
+        is_list = hasattr(cells.type, "value_type")
+        if is_list and not pa.types.is_nested(cells.type.value_type):
+            plain = cells.cast(pa.list_(cells.type.value_type)).chunks
+            return pa.chunked_array([_with_text(it, name) for it in plain], pa.list_(pa.string()))
+        cells = cells.to_pylist(maps_as_pydicts="lossy")
+    filled = [cell for cell in cells if cell is not None]
+    if all(isinstance(cell, Mapping) for cell in filled):
+        # Parquet gives every object every key, with null where it had none.
+        maps = [it and [(str(k), _text(v)) for k, v in it.items() if v is not None] for it in cells]
+        return pa.chunked_array([pa.array(maps, pa.map_(pa.string(), pa.string()))])
+    if not all(isinstance(cell, _LISTS) for cell in filled):
+        raise InputError(f"column {name!r} mixes lists, objects and single values; use one of them")
+    lists = [None if cell is None else _items(cell) for cell in cells]
+    return pa.chunked_array([pa.array(lists, pa.list_(pa.string()))])
 
 
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -54,38 +110,45 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(column, ""), None, column)
 
 
-def as_floats(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    """Any column of numbers as float64. NaN, NA and the like are missing."""
+def _with_text(lists: pa.ListArray, name: str) -> pa.ListArray:
+    lengths = lists.value_lengths().fill_null(0).to_numpy()
+    items = as_text(pa.chunked_array([lists.flatten()]), name).cast(pa.string()).combine_chunks()
+    return pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), items, mask=lists.is_null())
+
+
+def _items(cell: Any) -> list:
+    texts = list(map(_text, cell))
+    return sorted(filter(None, texts)) if isinstance(cell, Set) else texts
+
+
+def _cast_to_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    if pa.types.is_duration(column.type) or isinstance(column.type, pa.BaseExtensionType):
+        return _strings(column.to_pylist())  # Arrow would give the number that stores it
     try:
-        numbers = column.cast(pa.float64(), safe=False)
+        text = column if pa.types.is_large_string(column.type) else column.cast(pa.string())
     except pa.ArrowException:
-        numbers = _typed_numbers(as_text(column, name), name)
-    is_nan = pc.is_nan(numbers)
-    return pc.if_else(is_nan, None, numbers) if pc.any(is_nan).as_py() else numbers
+        raise InputError(f"column {name!r} holds {column.type}, not text or numbers") from None
+    if pa.types.is_timestamp(column.type):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+    return text
 
 
-def as_numbers(column: pa.ChunkedArray, name: str) -> np.ndarray:
-    """`as_floats` as an array, with NaN for what is missing."""
-    return as_floats(column, name).to_numpy()
-
-
-def _typed_numbers(cells: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    """Numbers as people type them: padded, with a true minus sign or a decimal comma."""
-    cells = trimmed(cells)
-    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_NO_NUMBER)), None, cells)
-    plain = pc.replace_substring(cells, "−", "-")
-    with_comma = plain.filter(pc.match_substring(plain, ","))
-    if len(with_comma):
-        may_be_thousands = pc.all(pc.match_substring_regex(with_comma, _GROUPED_THOUSANDS)).as_py()
-        if may_be_thousands or pc.any(pc.match_substring(plain, ".")).as_py():
-            raise InputError(
-                f"column {name!r} holds {with_comma[0].as_py()[:40]!r}, whose comma is ambiguous; "
-                "write numbers with a decimal point and no thousands separator"
-            )
-        plain = pc.replace_substring(plain, ",", ".")
+def _strings(values: list) -> pa.ChunkedArray:
     try:
-        return plain.cast(pa.float64())
-    except pa.ArrowInvalid:
-        fits = pc.match_substring_regex(plain, r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)$")
-        value = cells[pc.index(fits, False).as_py()].as_py()
-        raise InputError(f"column {name!r} must hold numbers, not {value[:40]!r}") from None
+        return pa.chunked_array([pa.array(values, pa.large_string())])
+    except (pa.ArrowException, UnicodeError):
+        return pa.chunked_array([pa.array(map(_text, values), pa.large_string())])
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, _LISTS):
+        value = list(value) if isinstance(value, list | tuple) else _items(value)
+    if isinstance(value, bool | list | Mapping):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif value is None or (isinstance(value, float) and value != value):
+        return None
+    return str(value).encode(errors="replace").decode()  # JSON can spell half a surrogate pair

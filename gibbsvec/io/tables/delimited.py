@@ -1,162 +1,114 @@
 """CSV and its kin, as people and spreadsheets save them."""
 
 import codecs
-import csv
-import io
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
-from itertools import islice
+from functools import partial, reduce
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gibbsvec.io.tables.columns import find_columns, folded, trimmed
-from gibbsvec.io.tables.quotes import QuoteCheck
+from gibbsvec.io.tables.columns import trimmed
+from gibbsvec.io.tables.layout import SAMPLE_BYTES, Layout, find_layout, split_lines
+from gibbsvec.io.tables.quotes import is_plain_tsv, last_line_end, last_row_end
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.threads import available_cores, run_ahead
 
-LONGEST_ROW = 4 << 20
+LONGEST_ROW = 64 << 20
 
-_SAMPLE_BYTES = (128 << 10) - 1  # within the csv module's limit on a cell
-_SAMPLE_ROWS = 200
-_HEADER_WITHIN = 20  # rows
-
-
-@dataclass(frozen=True)
-class _Layout:
-    separator: str
-    quoted: bool
-    header: list[str]
-    header_lines: int  # with any title above it
-    fit: tuple[float, ...]  # the layout that explains the sample best has the largest
+_BATCH_BYTES = 4 << 20
 
 
 def read_delimited(
-    stream: BinaryIO, suffix: str, wanted: Sequence[str] | None, whole: bool
-) -> Iterator[pa.Table]:
-    """The wanted columns as strings, without the empty rows: in batches, or `whole` and faster."""
-    head = stream.read(_SAMPLE_BYTES).removeprefix(codecs.BOM_UTF8)
-    lines = io.StringIO(codecs.getincrementaldecoder("utf-8")().decode(head), "").readlines()
-    if not any(line.strip() for line in lines):
+    stream: BinaryIO, head: bytes, suffix: str, wanted: Sequence[str], whole: bool
+) -> tuple[str, Iterator[pa.Table]]:
+    """The separator, and batches of strings with no empty row. `head` was read from `stream`.
+
+    A caller that will hold the `whole` table gets it faster.
+    """
+    head = head.removeprefix(codecs.BOM_UTF8)
+    sample = codecs.getincrementaldecoder("utf-8")().decode(head[:SAMPLE_BYTES])
+    if "\0" in sample[:2]:  # UTF-16 with no byte order mark
+        raise UnicodeError
+    if not sample.strip():
         raise InputError("the table is empty")
-    separators = "\t,;|" if suffix in (".tsv", ".tab") else ",\t;|"
-    layout = max((_lay_out(lines, s, wanted or ()) for s in separators), key=lambda it: it.fit)
-    header = [name.strip() for name in layout.header]
-    positions = find_columns(header, wanted)
-    body = io.BytesIO(head[len("".join(lines[: layout.header_lines]).encode()) :])
-    may_be_plain = layout.separator == "\t" and layout.quoted and b'\t"' not in head
-    for table in _parse([body, stream], layout, whole):
-        if may_be_plain and any(pc.any(pc.match_substring(it, "\t")).as_py() for it in table):
-            raise InputError("a quote takes in the cells after it; save with quoted cells, as CSV")
-        if header != layout.header:  # whoever pads the header pads the cells
-            table = pa.table([trimmed(column) for column in table.columns], table.column_names)
-        if all(column.null_count for column in table.columns):
-            table = table.filter(reduce(pc.or_, (column.is_valid() for column in table.columns)))
-        yield table.select(list(positions.values())).rename_columns(list(positions))
+    lines = split_lines(sample)
+    layout = find_layout(lines, "\t,;|" if suffix in (".tsv", ".tab") else ",\t;|", wanted)
+    body = head[len("".join(lines[: layout.first.line]).encode()) :]
+    batches = _whole_rows(stream, body, layout)
+    if whole and layout.may_be_plain:  # so that a cell is read alike wherever it stands
+        read = list(batches)
+        batches = ((text, read[-1][1]) for text, _ in read)
+    threads = available_cores() if whole else 1
+    return layout.separator, run_ahead(partial(_parse, layout), batches, threads)
 
 
-def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> _Layout:
-    """Where the header is if cells end at `separator`, and how well that explains the lines."""
-    quoted = separator != "\t" or _quotes_pair_up(lines)
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting)
-    filled = ((row, reader.line_num) for row in reader if "".join(row).strip())
-    rows = list(islice(filled, _SAMPLE_ROWS)) or [([], 0)]
-    widths = Counter(len(row) for row, _ in reversed(rows))
-    width, agreeing = widths.most_common(1)[0]
-    names = set(map(folded, wanted))
-    # A title fills only its first cell, or is not as wide as the table.
-    header, header_lines = max(
-        rows[:_HEADER_WITHIN],
-        key=lambda row: (
-            bool(names) and names <= set(map(folded, row[0])),
-            len(row[0]) == width and (width == 1 or any(cell.strip() for cell in row[0][1:])),
-        ),
-    )
-    fit = len(names & set(map(folded, header))), len(header) > 1, agreeing / len(rows)
-    return _Layout(separator, quoted, header, header_lines, fit)
+def _whole_rows(stream: BinaryIO, text: bytes, layout: Layout) -> Iterator[tuple[bytes, bool]]:
+    """Batches of rows, and whether their cells are quoted."""
+    quoted, separator, width = layout.quoted, layout.separator, len(layout.first.cells)
+    while True:
+        more = stream.read(max(_BATCH_BYTES, len(text)))
+        text += more or b"\n"
+        if quoted and layout.may_be_plain:
+            quoted = not is_plain_tsv(text, width)
+        end = last_row_end(text, separator) if quoted else last_line_end(text)
+        if not more and end < len(text):
+            raise InputError('a cell opens a quote that is never closed; write a quote in it as ""')
+        if len(text) - end > LONGEST_ROW:
+            raise InputError(
+                f"a row is longer than {LONGEST_ROW >> 20} MB; close its quote, or use Parquet"
+            )
+        if end:
+            yield text[:end], quoted
+        if not more:
+            return
+        text = text[end:]
 
 
-def _quotes_pair_up(lines: list[str]) -> bool:
-    """Whether tab-separated lines quote their cells. In plain TSV a quote is just a character."""
-    try:
-        list(csv.reader(lines, "excel-tab", strict=True))
-    except csv.Error as error:
-        # A sample that is not the whole file may end inside a cell.
-        return "unexpected end" in str(error) and len("".join(lines).encode()) >= _SAMPLE_BYTES - 8
-    return True
-
-
-def _parse(parts: list[BinaryIO], layout: _Layout, whole: bool) -> Iterator[pa.Table]:
-    names = [str(position) for position in range(len(layout.header))]
-    misfits, ends = [], []
-    # Arrow lets an open quote take in the rest of the file, and then this row would go with it.
-    last_row = "end\x1e" + layout.separator * len(names)
-    quotes = QuoteCheck(layout.separator) if layout.quoted else None
-    body = io.BufferedReader(_Joined([*parts, io.BytesIO(f"\n{last_row}\n".encode())], quotes))
+def _parse(layout: Layout, text: bytes, quoted: bool) -> pa.Table:
+    header = [name.strip() for name in layout.first.cells]
+    names = [str(position) for position in range(len(header))]
+    misfits = []
 
     def judge(row: Any) -> str:
-        if row.text == last_row:
-            ends.append(row)
-            return "skip"
         if not row.text.replace(layout.separator, "").strip():
             return "skip"
         misfits.append(row)
         return "error"
 
-    options = (
-        pyarrow.csv.ReadOptions(column_names=names, block_size=LONGEST_ROW),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.separator,
-            quote_char=layout.quoted and '"',
-            newlines_in_values=layout.quoted,
-            invalid_row_handler=judge,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
+    # A thread of Arrow's aborts the process if it lets go of a Python object while Python exits.
+    # One always reads ahead, so the text is copied to Arrow's memory, and no other may see `judge`.
+    copy = pa.BufferOutputStream()
+    copy.write(b"\n" + text)  # Arrow would drop a byte order mark that begins a batch
     try:
-        if whole:
-            yield pyarrow.csv.read_csv(body, *options)
-        else:
-            yield from map(pa.table, pyarrow.csv.open_csv(body, *options))
-    except pa.ArrowInvalid as error:
-        if misfits:
-            raise InputError(
-                f"the header has {len(names)} cells but the row {misfits[0].text[:60]!r} has "
-                f"{misfits[0].actual_columns}; quote cells that hold {layout.separator!r}"
-            ) from None
-        if "UTF8" in str(error):
-            raise UnicodeError from None
-        if "straddl" in str(error):
-            raise InputError(
-                f"a row is longer than {LONGEST_ROW >> 20} MB; close its quote, or use Parquet"
-            ) from None
-        raise
-    if not ends:
-        raise InputError('a cell opens a quote that is never closed; write a quote in a cell as ""')
-
-
-class _Joined(io.RawIOBase):
-    """Streams read one after another."""
-
-    def __init__(self, streams: list[Any], quotes: QuoteCheck | None) -> None:
-        self._streams, self._quotes = streams, quotes
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while self._streams:
-            if size := self._streams[0].readinto(buffer):
-                if self._quotes:
-                    self._quotes.feed(bytes(buffer[:size]))
-                return size
-            del self._streams[0]
-        return 0
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(copy.getvalue()),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=len(text) + 2, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                invalid_row_handler=judge,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        text.decode()
+        if not misfits:
+            raise
+        raise InputError(
+            f"the header has {len(names)} cells but the row {misfits[0].text[:60]!r} has "
+            f"{misfits[0].actual_columns}; quote cells that hold {layout.separator!r}"
+        ) from None
+    if header != layout.first.cells:  # whoever pads the header pads the cells
+        table = pa.table([trimmed(column) for column in table.columns], names)
+    if all(column.null_count for column in table.columns):
+        table = table.filter(reduce(pc.or_, (column.is_valid() for column in table.columns)))
+    return table.rename_columns(header)

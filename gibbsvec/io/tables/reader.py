@@ -1,20 +1,34 @@
-"""The one reader of tables: CSV, TSV, JSON Lines, Parquet, DataFrames and Arrow tables."""
+"""The one reader of tables: CSV, TSV, JSON, Parquet, DataFrames and Arrow tables."""
 
+import codecs
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
-from gibbsvec.io.files import JSON_LINES, PARQUET, codec_name, open_bytes, suffixes
+from gibbsvec.io.files import codec_name, open_bytes, public_name, suffixes
+from gibbsvec.io.kinds import UNREADABLE, Kind, kind_of
 from gibbsvec.io.outputs import StrPath
-from gibbsvec.io.tables.columns import as_floats, as_text, find_columns
+from gibbsvec.io.tables.columns import (
+    Cells,
+    Columns,
+    as_nested,
+    as_text,
+    find_columns,
+    folded,
+    inner_columns,
+    is_nested,
+)
 from gibbsvec.io.tables.delimited import read_delimited
-from gibbsvec.io.tables.json_lines import read_json_lines
+from gibbsvec.io.tables.folders import table_files
+from gibbsvec.io.tables.json_rows import read_json
+from gibbsvec.io.tables.layout import SAMPLE_BYTES
+from gibbsvec.io.tables.numbers import as_floats
+from gibbsvec.io.tables.typed import open_parquet, read_from_memory, read_parquet
 from gibbsvec.runtime.errors import InputError
-
-_BATCH_BYTES = 4 << 20
 
 
 def read_table(
@@ -22,18 +36,28 @@ def read_table(
     columns: Sequence[str] | None = None,
     *,
     numeric: Sequence[str] = (),
+    nested: Sequence[str] = (),
     encoding: str = "utf-8",
 ) -> pa.Table:
     """Read some columns of a table, or all of them, under the names asked for.
 
     The `numeric` columns are float64 and the others are text, so NA, 007 and 1.0 are labels like
-    any other. An empty cell is null.
+    any other. An empty cell is null. A name such as "example.premise" reaches into objects.
+
+    The `nested` columns may also hold lists or objects, which come as lists of strings and as
+    maps from string to string. Any other column that is named must hold single values.
+
+    >>> rows = {"item": [{"text": "hi"}], "votes": [{"yes": 3}], "labels": [[1, 2]]}
+    >>> read_table(rows, ["item.text", "votes", "labels"], nested=["votes", "labels"]).to_pylist()
+    [{'item.text': 'hi', 'votes': [('yes', '3')], 'labels': ['1', '2']}]
     """
-    parts = list(_read(source, columns, encoding, whole=True))
-    table = pa.concat_tables([_convert(part, keep=numeric) for part in parts])
+    reading = _Reading(columns, encoding, nested=nested, numeric=numeric, whole=True)
+    parts = list(reading.tables(source))
     with _naming(source):
+        table = _joined(parts)
         for name, at in find_columns(table.column_names, numeric).items():
-            table = table.set_column(at, table.column_names[at], as_floats(table[at], name))
+            numbers = as_floats(table[at], name, semicolons=";" in reading.separators)
+            table = table.set_column(at, table.column_names[at], numbers)
     return table
 
 
@@ -42,51 +66,145 @@ def read_batches(
     columns: Sequence[str],
     *,
     others: bool = False,
+    nested: Sequence[str] = (),
     encoding: str = "utf-8",
     row_groups: Sequence[int] | None = None,
+    constants: Mapping[str, str | None] | None = None,
 ) -> Iterator[pa.Table]:
-    """`read_table` a few megabytes at a time, with every column as text.
+    """`read_table` a few megabytes at a time, with no column as numbers.
 
     With `others`, the remaining columns of single values come too, under their own names.
-    `row_groups` picks a part of a Parquet file.
+    `row_groups` picks a part of a Parquet file. `constants` are further columns of one value each.
     """
-    for part in _read(
-        source, None if others else columns, encoding, whole=False, row_groups=row_groups
-    ):
-        if others:
-            with _naming(source):
-                found = find_columns(part.column_names, columns)
-            plain = [at for at, it in enumerate(part.schema) if _is_single_value(it.type)]
-            found |= {part.column_names[at]: at for at in plain if at not in found.values()}
-            part = part.select(list(found.values())).rename_columns(list(found))
-        yield _convert(part)
+    reading = _Reading(columns, encoding, nested=nested, others=others, row_groups=row_groups)
+    return reading.tables(source, constants)
 
 
-def row_group_bytes(path: str) -> list[int]:
-    """The size of each row group of a Parquet file, decompressed."""
-    import pyarrow.parquet as pq
+def table_columns(source: Any, *, encoding: str = "utf-8") -> list[str]:
+    """The names of a table's columns, and of its objects' keys, from its first few megabytes.
 
-    with open_bytes(path) as stream, _naming(path):
-        return _row_group_bytes(pq.ParquetFile(stream))
+    >>> table_columns({"id": [1], "example": [{"premise": "It rains."}]})
+    ['id', 'example', 'example.premise']
+    """
+    part, constants = next(_parts(source))
+    with closing(_Reading((), encoding).batches(part)) as batches:
+        names = [name for name, _ in _with_inner(next(batches)[1]) if name]
+    return names + [name for name in constants if name not in names]
 
 
 def parquet_columns(path: StrPath) -> list[str]:
     """The names of a Parquet file's columns; none if it is another kind of file."""
-    import pyarrow.parquet as pq
-
-    with open_bytes(os.fspath(path)) as stream:
-        try:
-            return pq.read_schema(stream).names
-        except pa.ArrowException:
-            return []
+    try:
+        with open_parquet(os.fspath(path)) as file:
+            return file.schema_arrow.names
+    except InputError:
+        return []
 
 
-def _row_group_bytes(file: Any) -> list[int]:
-    return [file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)]
+@dataclass
+class _Reading:
+    """What a caller asks of a table."""
+
+    columns: Sequence[str] | None
+    encoding: str
+    nested: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    others: bool = False
+    whole: bool = False
+    row_groups: Sequence[int] | None = None
+    separators: set[str] = field(default_factory=set)  # found while reading
+
+    def tables(
+        self, source: Any, constants: Mapping[str, str | None] | None = None
+    ) -> Iterator[pa.Table]:
+        for part, partition in _parts(source):
+            for number, (length, found) in enumerate(self.batches(part)):
+                names = {folded(name) for name, _ in found}
+                found += [
+                    (name, pa.chunked_array([pa.repeat(pa.scalar(value, pa.string()), length)]))
+                    for name, value in {**partition, **(constants or {})}.items()
+                    if folded(name) not in names
+                ]
+                with _naming(part):
+                    table = self._select(found, length, is_first=number == 0)
+                yield table
+
+    def batches(self, source: Any) -> Any:
+        """Runs of rows as the source has them, each as its length and its columns."""
+        needed = None if self.others else self.columns
+        if not isinstance(source, str | os.PathLike):
+            yield from read_from_memory(source, needed, self.whole)
+            return
+        path = os.fspath(source)
+        kind, suffix = kind_of(path), suffixes(path)[0]
+        if kind in UNREADABLE:
+            remedy = UNREADABLE[kind] if kind is Kind.ARCHIVE else "save it as CSV"
+            raise InputError(f"{public_name(path)} is {kind.value}; {remedy}")
+        if kind is Kind.PARQUET:
+            with _naming(path):
+                yield from read_parquet(path, needed, self.whole, self.row_groups)
+            return
+        with open_bytes(path, codec_name(self.encoding)) as stream, _naming(path):
+            head = stream.read(SAMPLE_BYTES)
+            # A pipe's name, or wiki_00, does not say which kind of table it is.
+            is_object = head.removeprefix(codecs.BOM_UTF8).startswith(b'{"')
+            if kind is Kind.JSON or (kind is not Kind.DELIMITED and is_object):
+                yield from read_json(stream, head, self.columns, needed, suffix == ".json")
+                return
+            separator, tables = read_delimited(stream, head, suffix, self.columns or (), self.whole)
+            self.separators.add(separator)
+            for table in tables:
+                yield len(table), list(zip(table.column_names, table.columns, strict=True))
+
+    def _select(self, found: Columns, length: int, is_first: bool) -> pa.Table:
+        header = [name for name, _ in found]
+        if self.others or not set(self.columns or ()) <= set(header):
+            found = _with_inner(found)
+        if not is_first:  # JSON's rows need not all have every key
+            names = {folded(name) for name, _ in found}
+            found += [(it, [None] * length) for it in self.columns or () if folded(it) not in names]
+        positions = find_columns([name for name, _ in found], self.columns)
+        columns = {name: self._convert(name, found[at][1]) for name, at in positions.items()}
+        for at, (name, cells) in enumerate(found if self.others else ()):
+            is_single = not is_nested(cells) and "binary" not in str(getattr(cells, "type", ""))
+            if name and is_single and at not in positions.values():
+                columns.setdefault(name, as_text(cells, name))
+        return pa.table(columns)
+
+    def _convert(self, name: str, cells: Cells) -> pa.ChunkedArray:
+        if not is_nested(cells):
+            if name in self.numeric and not isinstance(cells, list):
+                return cells
+        elif name in self.nested:
+            return as_nested(cells, name)
+        elif self.columns is not None:
+            keys = [key for key, inner in inner_columns(name, cells) if not is_nested(inner)]
+            remedy = f"; name one of its keys, such as {keys[0]!r}" if keys else ""
+            raise InputError(f"column {name!r} holds lists or objects, not single values{remedy}")
+        return as_text(cells, name)
 
 
-def _is_single_value(kind: pa.DataType) -> bool:
-    return not (pa.types.is_nested(kind) or "binary" in str(kind))
+def _parts(source: Any) -> Iterator[tuple[Any, Mapping[str, str | None]]]:
+    """The files of a folder, each with the columns that its path holds; or else the source."""
+    is_path = isinstance(source, str | os.PathLike)
+    return iter(table_files(os.fspath(source)) if is_path else [(source, {})])
+
+
+def _with_inner(columns: Columns) -> Columns:
+    names = {name for name, _ in columns}
+    inner = (found for column in columns for found in inner_columns(*column))
+    return columns + [(name, cells) for name, cells in inner if name not in names]
+
+
+def _joined(parts: list[pa.Table]) -> pa.Table:
+    """One table. A part in which a column is all missing cannot know the column's type."""
+    if len(parts) > 1:
+        filled = {name for it in parts for name in it.column_names if it[name].null_count < len(it)}
+        for number, part in enumerate(parts):
+            for at, name in enumerate(part.column_names):
+                if name in filled and part[at].null_count == len(part):
+                    parts[number] = parts[number].set_column(at, name, pa.nulls(len(part)))
+    return pa.concat_tables(parts, promote_options="permissive")
 
 
 @contextmanager
@@ -95,80 +213,7 @@ def _naming(source: Any) -> Iterator[None]:
     try:
         yield
     except (InputError, pa.ArrowException) as error:
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the table"
-        raise InputError(f"{name}: {error}".splitlines()[0]) from None
-
-
-def _convert(table: pa.Table, keep: Sequence[str] = ()) -> pa.Table:
-    named = zip(table.column_names, table.columns, strict=True)
-    return pa.table({name: it if name in keep else as_text(it, name) for name, it in named})
-
-
-def _read(
-    source: Any,
-    columns: Sequence[str] | None,
-    encoding: str,
-    whole: bool,
-    row_groups: Sequence[int] | None = None,
-) -> Iterator[pa.Table]:
-    if not isinstance(source, str | os.PathLike):
-        table = _from_memory(source, columns)
-        yield from [table] if whole else map(pa.table, table.to_batches(_batch_rows(table)))
-        return
-    path = os.fspath(source)
-    suffix = suffixes(path)[0]
-    if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a spreadsheet; save it as CSV")
-    encoding = "utf-8" if suffix in PARQUET else codec_name(encoding)
-    with open_bytes(path, encoding) as stream, _naming(path):
-        if suffix in PARQUET:
-            yield from _read_parquet(stream, columns, whole, row_groups)
-        elif suffix in JSON_LINES:
-            # Batches may differ in which of their columns Arrow took as integers.
-            yield from map(_convert, read_json_lines(stream, columns))
-        else:
-            yield from read_delimited(stream, suffix, columns, whole)
-
-
-def _read_parquet(
-    stream: Any, columns: Sequence[str] | None, whole: bool, row_groups: Sequence[int] | None
-) -> Iterator[pa.Table]:
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(stream, buffer_size=0 if whole else _BATCH_BYTES, pre_buffer=False)
-    header = file.schema_arrow.names
-    stored = {name: header[at] for name, at in find_columns(header, columns).items()}
-    names = list(dict.fromkeys(stored.values()))
-    if whole or not file.metadata.num_rows:
-        parts = [file.read(names)]
-    else:
-        size = sum(_row_group_bytes(file))
-        rows = min(_BATCH_BYTES * file.metadata.num_rows // (size + 1) + 1, 1 << 16)
-        parts = file.iter_batches(rows, row_groups, names, use_threads=False)
-    for part in parts:
-        yield pa.table({name: part[key] for name, key in stored.items()})
-
-
-def _batch_rows(table: pa.Table) -> int:
-    return _BATCH_BYTES * len(table) // (table.nbytes + 1) + 1
-
-
-def _from_memory(source: Any, columns: Sequence[str] | None) -> pa.Table:
-    if hasattr(source, "iloc") and hasattr(source, "columns"):
-        positions = find_columns([str(name) for name in source.columns], columns)
-        return pa.table({name: _from_series(source.iloc[:, at]) for name, at in positions.items()})
-    try:
-        table = pa.table(source)
-    except (TypeError, ValueError, pa.ArrowException):
-        raise InputError(
-            f"a table must be a file, a DataFrame or an Arrow table, not {type(source).__name__}"
-        ) from None
-    positions = find_columns(table.column_names, columns)
-    return pa.table({name: table[at] for name, at in positions.items()})
-
-
-def _from_series(series: Any) -> pa.Array:
-    try:
-        return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # values of several types
-        return pa.array(series.map(str, na_action="ignore"), from_pandas=True)
+        is_path = isinstance(source, str | os.PathLike)
+        name, message = public_name(os.fspath(source)) if is_path else "the table", str(error)
+        is_named = message.startswith((f"{name} ", f"cannot read {name}"))
+        raise InputError((message if is_named else f"{name}: {message}").splitlines()[0]) from None

@@ -6,16 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gibbsvec.corpus import read_table
-from gibbsvec.io.tables.quotes import QuoteCheck
+from gibbsvec.io.tables.quotes import last_row_end
 from gibbsvec.runtime.errors import InputError
 
 STRAY = '1,"Well, he said\n2,plain\n3,"quoted"\n'
 
 
 def feed(text, step):
-    check, data = QuoteCheck(","), text.encode()
+    data, rest = text.encode(), b""
     for first in range(0, len(data), step):
-        check.feed(data[first : first + step])
+        rest += data[first : first + step]
+        rest = rest[last_row_end(rest, ",") :]
 
 
 @given(st.lists(st.lists(st.text('a", \r\né'), min_size=1)), st.integers(1, 9))

@@ -1,0 +1,82 @@
+"""How lines of text form a table: what parts the cells, and which lines are only a title."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+from gibbsvec.io.tables.columns import folded
+from gibbsvec.io.tables.quotes import is_plain_tsv
+from gibbsvec.runtime.errors import InputError
+
+SAMPLE_BYTES = (128 << 10) - 1  # within the csv module's limit on a cell
+SPACES = " "  # as a separator, any run of white space
+
+_SAMPLE_ROWS = 200
+_HEADER_WITHIN = 20  # rows
+_ALL_QUOTED = re.compile(r'"[^"]*"(\t"[^"]*")+\s*$')
+
+
+class Row(NamedTuple):
+    """The cells of a row, and the number of its last line."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    quoted: bool
+    may_be_plain: bool  # TSV may prove not to be quoted, further on
+    first: Row  # the first below any title: the header, if the table has one
+    fit: tuple[float, ...]  # the layout that explains the sample best has the largest
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end one."""
+    return io.StringIO(text, "").readlines()
+
+
+def find_layout(lines: list[str], separators: str, wanted: Sequence[str] = ()) -> Layout:
+    """The separator that explains a table's first lines best. Of equals, the earlier wins."""
+    return max((_lay_out(lines, it, wanted) for it in separators), key=lambda it: it.fit)
+
+
+def split_rows(lines: list[str], separator: str, quoted: bool) -> Iterator[Row]:
+    """The rows that are not empty, however many cells each has."""
+    if separator == SPACES:
+        lines, quoted = [line.replace("\t", " ").strip(" \r\n") for line in lines], False
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=separator == SPACES
+    )
+    try:
+        yield from (Row(reader.line_num, cells) for cells in reader if "".join(cells).strip())
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from None
+
+
+def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> Layout:
+    may_be_plain = separator == "\t" and not _ALL_QUOTED.match(lines[0])
+    quoted = True
+    if may_be_plain:
+        width = Counter(line.count("\t") + 1 for line in lines).most_common(1)[0][0]
+        quoted = not is_plain_tsv("".join(lines).encode(), width)
+    rows = list(islice(split_rows(lines, separator, quoted), _SAMPLE_ROWS)) or [Row(0, [])]
+    width, agreeing = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
+    names = set(map(folded, wanted))
+    # A title fills only its first cell, or is not as wide as the table.
+    first = max(
+        rows[:_HEADER_WITHIN],
+        key=lambda row: (
+            bool(names) and names <= set(map(folded, row.cells)),
+            len(row.cells) == width and (width == 1 or bool("".join(row.cells[1:]).strip())),
+        ),
+    )
+    fit = len(names & set(map(folded, first.cells))), len(first.cells) > 1, agreeing / len(rows)
+    return Layout(separator, quoted, may_be_plain, first, fit)
