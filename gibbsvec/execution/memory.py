@@ -1,6 +1,5 @@
 """Amounts of memory: as users type them, as the machine has them, and as a run divides them."""
 
-import os
 import re
 import sys
 import threading
@@ -35,14 +34,19 @@ def format_size(size: int) -> str:
 
 def default_budget() -> int:
     """Half of the machine's memory, or most of the container's if that is less."""
-    if sys.platform == "win32":
-        import psutil
-
-        machine = psutil.virtual_memory().total
-    else:
-        machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     limits = [_CONTAINER_SHARE * limit for limit in container_limits()]
-    return int(min([_MACHINE_SHARE * machine, *limits]))
+    return int(min([_MACHINE_SHARE * _machine_memory(), *limits]))
+
+
+def total_memory() -> int:
+    """The machine's memory, or the container's if that is less."""
+    return min([_machine_memory(), *container_limits()])
+
+
+def _machine_memory() -> int:
+    import psutil
+
+    return psutil.virtual_memory().total
 
 
 def container_limits(root: Path = Path("/")) -> list[int]:

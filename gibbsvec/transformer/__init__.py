@@ -1,1 +1,1 @@
-"""Hidden states of Hugging Face models."""
+"""Hugging Face models, run on texts or words. It needs the `probe` extra."""

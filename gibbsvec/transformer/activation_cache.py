@@ -1,15 +1,16 @@
 """Pooled states on disk, written so that an interrupted extraction resumes.
 
-A folder holds states.npy, as float32 (layer, slot, width), and slots.npy, with each text's slot or
--1. Slots fill in the order that texts are done, since scattered writes cost several times more.
-States reach the disk before their slots do.
+A folder holds layer-N.npy for each layer, as float32 (slot, width), and slots.npy, with each text's
+slot or -1. Slots fill in the order that texts are done, since scattered writes cost several times
+more. States reach the disk before their slots do.
 """
 
 import os
 import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.format import open_memmap
@@ -20,63 +21,75 @@ from gibbsvec.runtime.errors import InputError
 _SECONDS_BETWEEN_CHECKPOINTS = 15.0
 
 
+class Stored(NamedTuple):
+    """One layer's states, mapped from disk, and the row of each text among them."""
+
+    array: np.ndarray
+    rows: np.ndarray
+
+
 class ActivationCache:
     """One pooling of one model's states for one list of texts."""
 
     def __init__(self, folder: Path, texts: int) -> None:
-        self.folder = folder
-        self._states_file, self._slots_file = folder / "states.npy", folder / "slots.npy"
-        begun = self._states_file.exists() and self._slots_file.exists()
+        self.folder, self._slots_file = folder, folder / "slots.npy"
+        begun = self._slots_file.exists()
         self._slots = np.load(self._slots_file) if begun else np.full(texts, -1)
-        self._header_bytes = 0
+        self._header_bytes: dict[int, int] = {}  # of each layer that this run has written to
 
     @property
     def done(self) -> np.ndarray:
         return self._slots >= 0
 
-    def read(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Each layer's states, and the row of each text among them."""
-        return [(layer, self._slots) for layer in open_memmap(self._states_file, "r")]
+    def read(self) -> dict[int, Stored]:
+        layers = (int(file.stem.removeprefix("layer-")) for file in self.folder.glob("layer-*.npy"))
+        return {n: Stored(open_memmap(self._file(n), "r"), self._slots) for n in sorted(layers)}
 
-    def write(self, rows: np.ndarray, states: np.ndarray) -> None:
-        """Add the (layer, row, width) states of those texts that are not there yet."""
-        capacity, first = len(self._slots), int(self._slots.max()) + 1
-        if not self._header_bytes:
-            self._header_bytes = self._open((len(states), capacity, states.shape[-1]), first).offset
-        new = self._slots[rows] < 0
-        with self._states_file.open("rb+") as file:
-            for depth, layer in enumerate(states):
-                file.seek(self._header_bytes + (depth * capacity + first) * layer[0].nbytes)
-                file.write(layer[new].data)
+    def write(self, rows: np.ndarray, layers: Mapping[int, np.ndarray]) -> None:
+        """Add each layer's (row, width) states of those texts that are not there yet."""
+        first, new = int(self._slots.max()) + 1, self._slots[rows] < 0
+        for layer, states in layers.items():
+            if layer not in self._header_bytes:
+                self._header_bytes[layer] = self._open(layer, states.shape[1], first).offset
+            with self._file(layer).open("rb+") as file:
+                file.seek(self._header_bytes[layer] + first * states[0].nbytes)
+                file.write(np.ascontiguousarray(states[new]).data)
         self._slots[rows[new]] = first + np.arange(new.sum())
 
     def checkpoint(self) -> None:
-        if self._header_bytes:
-            with self._states_file.open("rb+") as file:
+        for layer in self._header_bytes:
+            with self._file(layer).open("rb+") as file:
                 os.fsync(file.fileno())
+        if self._header_bytes:
             with writing_file(self._slots_file) as draft:
                 np.save(draft, self._slots)
 
-    def _open(self, shape: tuple[int, int, int], filled: int) -> np.memmap:
+    def _file(self, layer: int) -> Path:
+        return self.folder / f"layer-{layer}.npy"
+
+    def _open(self, layer: int, width: int, filled: int) -> np.memmap:
         if filled:
-            return open_memmap(self._states_file, "r")
+            return open_memmap(self._file(layer), "r")
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._slots_file.unlink(missing_ok=True)
-        return open_memmap(self._states_file, "w+", np.float32, shape)
+        return open_memmap(self._file(layer), "w+", np.float32, (len(self._slots), width))
 
 
 def fill(
-    stores: Sequence[ActivationCache], results: Iterable[tuple[np.ndarray, np.ndarray]]
+    stores: Sequence[ActivationCache],
+    results: Iterable[tuple[np.ndarray, Mapping[int, np.ndarray]]],
 ) -> None:
-    """Write each (rows, states for each store), keeping what is done if anything goes wrong."""
+    """Write each (rows, layers), keeping what is done if anything goes wrong.
+
+    A layer's states are (store, row, width).
+    """
     last_checkpoint = None
     try:
-        for rows, states in results:
+        for rows, layers in results:
             if last_checkpoint is None:
-                _check_room(stores, states.nbytes // len(rows))
+                _check_room(stores, sum(states.nbytes for states in layers.values()) // len(rows))
                 last_checkpoint = time.monotonic()
-            for store, pooled in zip(stores, states, strict=True):
-                store.write(rows, pooled)
+            for place, store in enumerate(stores):
+                store.write(rows, {layer: states[place] for layer, states in layers.items()})
             if time.monotonic() - last_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
                 for store in stores:
                     store.checkpoint()

@@ -6,12 +6,18 @@ ancestors, at the position that it has in its own text.
 
     dark blue, dark green, pink  ->  tokens     dark blue green pink
                                      positions  0    1    1     0
+
+Any other batch holds sequences of one length. Padding would change the states of a model that
+mixes tokens outside attention, as ConvBERT and FNet do, or whose attention follows the length.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
+
+from gibbsvec.transformer.tokens import Tokens
 
 Ids = tuple[int, ...]
 
@@ -29,14 +35,18 @@ class Row:
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows padded on the right to one width."""
+    """Rows of one width. Packed ones are padded to it on the right."""
 
     rows: list[Row]
     packed: bool
 
     @property
     def width(self) -> int:
-        return max(len(row.ids) for row in self.rows)
+        return max(map(_width, self.rows))
+
+    @property
+    def keys(self) -> list[int]:
+        return [key for row in self.rows for key in row.paths]
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The model's arguments. A packed mask is (row, 1, query, key), true where attended."""
@@ -44,9 +54,7 @@ class Batch:
         for line, row in enumerate(self.rows):
             ids[line, : len(row.ids)] = row.ids
         if not self.packed:
-            lengths = np.array([len(row.ids) for row in self.rows])
-            mask = (np.arange(self.width) < lengths[:, None]).astype(np.int64)
-            return {"input_ids": ids, "attention_mask": mask}
+            return {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         # Sequences were added in sorted order, so a token's descendants follow it in one run.
         last_descendant = np.tile(np.arange(self.width), (len(self.rows), 1))
         positions = np.zeros_like(ids)
@@ -59,16 +67,30 @@ class Batch:
         return {"input_ids": ids, "attention_mask": tree, "position_ids": positions}
 
 
-def plan_batches(sequences: Mapping[int, Ids], budget: int, longest_shared: int) -> list[Batch]:
-    """Batches of about `budget` tokens. Sequences up to `longest_shared` tokens are packed."""
-    packed = {key: ids for key, ids in sequences.items() if len(ids) <= longest_shared}
-    alone = [
-        Row(list(ids), {key: list(range(len(ids)))})
-        for key, ids in sequences.items()
-        if key not in packed
-    ]
-    trees = list(_pack(packed, min(budget, _ROW_TOKENS)))
-    return [*_fill(alone, budget, packed=False), *_fill(trees, budget, packed=True)]
+def plan_batches(texts: Mapping[int, Tokens], budget: int, longest_shared: int) -> list[Batch]:
+    """Batches of about `budget` tokens, widest first, so that memory runs out early.
+
+    Texts of up to `longest_shared` tokens are packed, without what follows their pooled tokens.
+    """
+    packed = {
+        key: ids[: max(1, *(end for _, end in pooled))]
+        for key, (ids, pooled) in texts.items()
+        if len(ids) <= longest_shared
+    }
+    rows = [lone_row(key, text.ids) for key, text in texts.items() if key not in packed]
+    batches: list[Batch] = []
+    for _, equal in groupby(sorted(rows, key=_width, reverse=True), _width):
+        batches += _fill(list(equal), budget, packed=False)
+    trees = sorted(_pack(packed, min(budget, _ROW_TOKENS)), key=_width, reverse=True)
+    return [*batches, *_fill(trees, budget, packed=True)]
+
+
+def lone_row(key: int, ids: Ids) -> Row:
+    return Row(list(ids), {key: list(range(len(ids)))})
+
+
+def _width(row: Row) -> int:
+    return len(row.ids)
 
 
 def _pack(sequences: Mapping[int, Ids], width: int) -> Iterator[Row]:
@@ -90,8 +112,6 @@ def _pack(sequences: Mapping[int, Ids], width: int) -> Iterator[Row]:
 
 
 def _fill(rows: list[Row], budget: int, *, packed: bool) -> Iterator[Batch]:
-    """Widest first, so that rows of a batch need little padding and memory runs out early."""
-    rows = sorted(rows, key=lambda row: -len(row.ids))
     start = 0
     while start < len(rows):
         count = max(1, budget // len(rows[start].ids))

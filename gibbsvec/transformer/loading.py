@@ -7,13 +7,16 @@ from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.transformer.settings import TransformerSettings
+from gibbsvec.transformer.failures import loading
+from gibbsvec.transformer.placement import check_main_memory, exceeds_gpu, move, weight_bytes
+from gibbsvec.transformer.settings import LoadingSettings
 from gibbsvec.transformer.source import Source
+from gibbsvec.transformer.tokens import Frame, render_frame
 
 # Causal models whose tokens meet only in attention, under the mask and positions they are given.
+# A name only says that sharing is worth trying: extraction checks it.
 SHARES_PREFIXES = frozenset(
     {
         *("gemma", "gemma2", "gemma3_text", "gpt2", "gpt_neox", "llama", "mistral"),
@@ -22,17 +25,20 @@ SHARES_PREFIXES = frozenset(
 )
 _COUNTS_POSITIONS_FROM_TWO = frozenset({"camembert", "mpnet", "roberta", "xlm-roberta"})
 _LONGEST_SHARED = 1024  # tokens; the mask of a packed row grows as the square of its width
-_WEIGHTS_SHARE_OF_GPU = 0.8
 
 
 class Checkpoint:
     """Loads each part of a model when it is first needed."""
 
-    def __init__(self, source: Source, settings: TransformerSettings, device: torch.device) -> None:
+    def __init__(self, source: Source, settings: LoadingSettings, device: torch.device) -> None:
         self.source, self.settings, self.device = source, settings, device
 
     @cached_property
     def config(self) -> Any:
+        if not self.source.has_layers:
+            raise InputError(
+                f"{self.source.location} has no transformer layers; use its own embedding"
+            )
         return self._load(transformers.AutoConfig)
 
     @cached_property
@@ -42,23 +48,24 @@ class Checkpoint:
     @cached_property
     def tokenizer(self) -> Any:
         tokenizer = self._load(transformers.AutoTokenizer)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):  # what is built from no files
-            raise InputError(f"{self.source.location} has no tokenizer files")
+        check_tokenizer(tokenizer, self.source.location)
         return tokenizer
 
     @cached_property
-    def chat_template(self) -> str:
-        template = self.tokenizer.chat_template
-        if not template and self.text_config is not self.config:
-            # Older VLMs keep it with their processor, which would need torchvision to load.
-            with self._reading():
+    def chat_frame(self) -> Frame:
+        """What the chat template writes around a user's message."""
+        template, has_processor = self.tokenizer.chat_template, self.text_config is not self.config
+        if has_processor:  # which would need torchvision to load
+            with loading(self.source.location):
                 processor, _ = transformers.ProcessorMixin.get_processor_dict(
                     self.source.location, revision=self.source.commit
                 )
-            template = processor.get("chat_template")
+            template = processor.get("chat_template") or template
         if not template:
             raise InputError(f"{self.source.location} has no chat template; drop --chat-template")
-        return template["default"] if isinstance(template, dict) else template
+        with loading(self.source.location):
+            template = template["default"] if isinstance(template, dict) else template
+            return render_frame(self.tokenizer, template, has_processor=has_processor)
 
     @property
     def max_tokens(self) -> int:
@@ -82,55 +89,76 @@ class Checkpoint:
     def dtype(self) -> torch.dtype:
         if self.settings.precision != "auto":
             return getattr(torch, self.settings.precision)
+        if not self.source.has_layers:
+            return torch.float32
         trained_in_it = torch.bfloat16 in (self.config.dtype, self.text_config.dtype)
         native = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
         return torch.bfloat16 if trained_in_it and native else torch.float32
 
-    def trained_model(self) -> Any:
-        """The text layers with their weights, spread over devices if one GPU cannot hold them."""
-        placement = "auto" if self._exceeds_gpu() else self.device
+    def text_layers(self, random_seed: int | None) -> Any:
+        """The text layers on their device: trained, or with a seed as before training."""
+        with loading(self.source.location):
+            if random_seed is None:
+                return self._trained(self.placement, self.dtype).eval()
+            check_main_memory(self._size, self.source.location)
+            with seeded(random_seed):
+                layers = _text_layers(self._untrained("cpu"))
+            return move(layers, self.device).eval()
+
+    def check_weights(self) -> None:
+        """Refuse a checkpoint that lacks weights, which transformers would fill in at random."""
+        self._trained("cpu", "auto")  # in their own type they are mapped, not read
+
+    @property
+    def placement(self) -> Any:
+        """transformers' `device_map`. It loads the decoder and the vision tower there too."""
+        if self.device.type == "cpu":
+            check_main_memory(self._size, self.source.location)
+        return "auto" if exceeds_gpu(self._size, self.device) else self.device
+
+    @cached_property
+    def _size(self) -> int:
+        return weight_bytes(self._untrained("meta"))
+
+    def _trained(self, placement: Any, dtype: Any) -> Any:
         model, loaded = self._load(
-            transformers.AutoModel,
+            self._encoder_class or transformers.AutoModel,
             device_map=placement,
             output_loading_info=True,
-            **self._build_options(),
+            dtype=dtype,
+            **self._attention,
         )
         layers = _text_layers(model)
         used = {id(weight) for name, weight in layers.named_parameters() if "pooler" not in name}
         for name, weight in model.named_parameters():
             if id(weight) in used and name in loaded["missing_keys"]:
                 raise InputError(f"{self.source.location} has no weights for {name}")
-        return layers.eval()
+        return layers
 
-    def random_model(self, seed: int) -> Any:
-        """The text layers as they would be before training."""
-        with torch.random.fork_rng():
-            torch.manual_seed(seed)
-            return self._untrained(self.device).eval()
-
-    def _untrained(self, device: torch.device) -> Any:
-        with self._reading(), device:
-            model = transformers.AutoModel.from_config(
-                self.config,
-                trust_remote_code=self.settings.trust_remote_code,
-                **self._build_options(),
+    def _untrained(self, device: str) -> Any:
+        options = {"dtype": self.dtype, **self._attention}
+        with loading(self.source.location), torch.device(device):
+            if self._encoder_class:
+                return self._encoder_class._from_config(self.config, **options)
+            trust = self.settings.trust_remote_code
+            return transformers.AutoModel.from_config(
+                self.config, trust_remote_code=trust, **options
             )
-        return _text_layers(model)
 
-    def _build_options(self) -> dict[str, Any]:
-        options = {"dtype": self.dtype}
-        if getattr(self.text_config, "attn_logit_softcapping", None):
-            options["attn_implementation"] = "eager"  # the default kernel leaves the cap out
-        return options
+    @property
+    def _encoder_class(self) -> Any:
+        """The class of an encoder that was saved alone, to which AutoModel would add a decoder."""
+        saved = (self.config.architectures or [""])[0]
+        return getattr(transformers, saved, None) if saved.endswith("EncoderModel") else None
 
-    def _exceeds_gpu(self) -> bool:
-        if self.device.type != "cuda" or self.device.index is not None:
-            return False
-        size = self._untrained(torch.device("meta")).num_parameters() * self.dtype.itemsize
-        return size > _WEIGHTS_SHARE_OF_GPU * torch.cuda.mem_get_info()[0]
+    @property
+    def _attention(self) -> dict[str, str]:
+        # The default kernel leaves Gemma 2's cap out.
+        is_capped = getattr(self.text_config, "attn_logit_softcapping", None)
+        return {"attn_implementation": "eager"} if is_capped else {}
 
     def _load(self, loader: Any, **options: Any) -> Any:
-        with self._reading():
+        with loading(self.source.location):
             return loader.from_pretrained(
                 self.source.location,
                 revision=self.source.commit,
@@ -138,27 +166,27 @@ class Checkpoint:
                 **options,
             )
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """Hide the notices about the head that we drop, and shorten errors to one line."""
-        verbosity = transformers.logging.get_verbosity()
-        bars = transformers.logging.is_progress_bar_enabled()
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            yield
-        except (OSError, ValueError, ImportError, SafetensorError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            if "trust_remote_code" in str(error):
-                cause = (
-                    "it needs code from its repository; if you trust it, add --trust-remote-code"
-                )
-            raise InputError(f"cannot load {self.source.location}: {cause}") from None
-        finally:
-            transformers.logging.set_verbosity(verbosity)
-            if bars:
-                transformers.logging.enable_progress_bar()
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed the CPU's generator for a while. Each kind of device would draw other numbers."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def check_tokenizer(tokenizer: Any, location: str) -> None:
+    """Refuse the tokenizer that transformers builds from no files: it has only special tokens."""
+    special = {*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}
+    if not any(token.strip("▁") for token in tokenizer.get_vocab().keys() - special):
+        raise InputError(
+            f"{location} has no tokenizer files; save the model's tokenizer there, with "
+            "its save_pretrained"
+        )
 
 
 def _text_layers(model: Any) -> Any:
-    return model.get_encoder() if model.config.is_encoder_decoder else model.get_decoder()
+    if model.config.is_encoder_decoder:
+        return model.get_encoder()
+    is_multimodal = model.config.get_text_config() is not model.config
+    return model.get_decoder() if is_multimodal else model

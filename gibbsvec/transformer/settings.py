@@ -5,31 +5,49 @@ from dataclasses import dataclass
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import setting
 
-POOLINGS = ("last", "mean", "span")
+SENTENCE = "sentence"  # the pooling that is a sentence-transformers model's own embedding
+POOLINGS = ("last", "mean", "span", SENTENCE)
 PRECISIONS = ("auto", "float32", "bfloat16")
 
 
-@dataclass(frozen=True)
-class TransformerSettings:
-    """Settings of every `hf:` family."""
+@dataclass(frozen=True, kw_only=True)
+class LoadingSettings:
+    """How a model is loaded."""
 
-    pooling: str | None = setting(
-        None,
-        "Any of last, mean and span, with commas. By default last and mean, or for marked text "
-        "span, and last where the mark ends the text.",
-    )
-    chat_template: bool = setting(False, "Wrap each text as a user's turn in a chat.")
-    truncate: bool = setting(False, "Cut text that is too long for a model, keeping its end.")
     precision: str = setting(
         "auto", "float32, bfloat16, or auto: bfloat16 for a bfloat16 model on a GPU that has it."
     )
     trust_remote_code: bool = setting(False, "Run Python code from a model's repository.")
 
     def __post_init__(self) -> None:
-        if unknown := set(self.poolings) - set(POOLINGS):
-            raise InputError(f"--pooling takes {', '.join(POOLINGS)}, not {min(unknown)!r}")
         if self.precision not in PRECISIONS:
             raise InputError(f"--precision takes {', '.join(PRECISIONS)}, not {self.precision!r}")
+
+
+@dataclass(frozen=True)
+class TransformerSettings(LoadingSettings):
+    """Settings of every `hf:` family."""
+
+    pooling: str | None = setting(
+        None,
+        "Any of last, mean, span and sentence, with commas. By default sentence for a "
+        "sentence-transformers model and last and mean for others; for marked text, span too.",
+    )
+    chat_template: bool = setting(False, "Wrap each text as a user's turn in a chat.")
+    truncate: bool = setting(False, "Cut text that is too long for a model.")
+    prompt: str | None = setting(None, "Text to put before each text, such as 'query: '.")
+    prompt_name: str | None = setting(
+        None, "Which of a sentence-transformers model's prompts to use. By default, its default."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if unknown := set(self.poolings) - set(POOLINGS):
+            raise InputError(f"--pooling takes {', '.join(POOLINGS)}, not {min(unknown)!r}")
+        if self.prompt is not None and self.prompt_name is not None:
+            raise InputError("give --prompt or --prompt-name, not both")
+        if self.chat_template and SENTENCE in self.poolings:
+            raise InputError("--pooling sentence wraps text in its own way; drop --chat-template")
 
     @property
     def poolings(self) -> tuple[str, ...]:

@@ -18,9 +18,18 @@ class Tokens(NamedTuple):
     pooled: tuple[tuple[int, int], ...]
 
 
+class Frame(NamedTuple):
+    """What is written around each text."""
+
+    before: str = ""
+    after: str = ""
+    is_chat: bool = False  # so it spells special tokens out
+    adds_tokens: bool = True  # the tokenizer adds its own, such as BOS
+
+
 class _Located(NamedTuple):
     ids: list[int]
-    own: tuple[int, int]  # the text's tokens, without those that a tokenizer or template adds
+    own: tuple[int, int]  # the text's tokens, without those that a tokenizer or frame adds
     marked: tuple[int, int]
 
 
@@ -30,61 +39,42 @@ def tokenize(
     tokenizer: Any,
     poolings: Sequence[str],
     *,
-    template: str | None,
+    frame: Frame,
     max_tokens: int,
     truncate: bool,
 ) -> list[Tokens]:
-    """Tokenize as the model expects. Text past `max_tokens` is refused unless `truncate`."""
-    located = _locate(texts, spans, tokenizer, template)
-    too_long = [row for row, text in enumerate(located) if len(text.ids) > max_tokens]
-    if too_long:
-        first = too_long[0]
-        problem = (
-            f"{len(too_long):,} of {len(located):,} texts are longer than the model's {max_tokens} "
-            f"tokens ({texts[first][:40]!r}... has {len(located[first].ids):,})"
-        )
-        if not truncate:
-            raise InputError(f"{problem}; shorten them, or add --truncate to keep their ends")
-        logger.warning("%s; cutting them", problem)
-        for row in too_long:
-            located[row] = _cut(located[row], max_tokens)
+    """Tokenize as the model expects. `spans` is None, or each text's marked (start, end)."""
+    located = _locate(texts, spans, tokenizer, frame)
+    own = (token for text in located for token in text.ids[slice(*text.own)])
+    if all(token == tokenizer.unk_token_id for token in own):
+        raise InputError(f"the tokenizer of {tokenizer.name_or_path} knows no word of these texts")
+    for row in too_long(texts, [len(text.ids) for text in located], max_tokens, truncate):
+        located[row] = _cut(located[row], max_tokens)
     return [
         Tokens(tuple(text.ids), tuple(_pooled(text, name) for name in poolings)) for text in located
     ]
 
 
-def _pooled(text: _Located, pooling: str) -> tuple[int, int]:
-    start, end = text.marked if pooling == "span" else text.own
-    return (max(start, end - 1) if pooling == "last" else start), end
-
-
-def _locate(
-    texts: Sequence[str], spans: Any, tokenizer: Any, template: str | None
-) -> list[_Located]:
-    before, after = _chat_frame(tokenizer, template) if template else ("", "")
-    encoded = tokenizer(
-        [before + text + after for text in texts],
-        add_special_tokens=not template,  # a template writes its own
-        split_special_tokens=not template,  # so that "<s>" in a text stays text
-        return_offsets_mapping=True,
-        return_attention_mask=False,
-        verbose=False,
-    )
-    if "offset_mapping" not in encoded:
-        raise InputError("this model's tokenizer gives no character offsets, which pooling needs")
-    located = []
-    for row, offsets in enumerate(encoded["offset_mapping"]):
-        whole = (0, len(texts[row]))
-        own, marked = (
-            _tokens_within(offsets, len(before) + start, len(before) + end)
-            for start, end in (whole, whole if spans is None else spans[row])
+def too_long(texts: Sequence[str], lengths: Sequence[int], limit: int, truncate: bool) -> list[int]:
+    """The rows of texts with over `limit` tokens. They are refused unless `truncate`."""
+    rows = [row for row, length in enumerate(lengths) if length > limit]
+    if rows:
+        problem = (
+            f"{len(rows):,} of {len(texts):,} texts are longer than the model's {limit} "
+            f"tokens ({texts[rows[0]][:40]!r}... has {lengths[rows[0]]:,})"
         )
-        located.append(_Located(encoded["input_ids"][row], own, marked))
-    return located
+        if not truncate:
+            raise InputError(f"{problem}; shorten them, or add --truncate")
+        logger.warning("%s; cutting them", problem)
+    return rows
 
 
-def _chat_frame(tokenizer: Any, template: str) -> tuple[str, str]:
-    """What the template writes before and after a user's message."""
+def render_frame(tokenizer: Any, template: str, *, has_processor: bool) -> Frame:
+    """What a chat template writes before and after a user's message.
+
+    As in transformers, a tokenizer adds nothing to that, and a processor adds the tokenizer's
+    special tokens unless it begins with BOS.
+    """
     # Templates of VLMs take a list of parts, and those of text models a string.
     for content in (_PLACEHOLDER, [{"type": "text", "text": _PLACEHOLDER}]):
         chat = tokenizer.apply_chat_template(
@@ -95,8 +85,36 @@ def _chat_frame(tokenizer: Any, template: str) -> tuple[str, str]:
         )
         before, found, after = chat.partition(_PLACEHOLDER)
         if found:
-            return before, after
+            has_bos = bool(tokenizer.bos_token) and before.startswith(tokenizer.bos_token)
+            return Frame(before, after, is_chat=True, adds_tokens=has_processor and not has_bos)
     raise InputError("this model's chat template does not show a user's text")
+
+
+def _pooled(text: _Located, pooling: str) -> tuple[int, int]:
+    start, end = text.marked if pooling == "span" else text.own
+    return (max(start, end - 1) if pooling == "last" else start), end
+
+
+def _locate(texts: Sequence[str], spans: Any, tokenizer: Any, frame: Frame) -> list[_Located]:
+    if not tokenizer.is_fast:
+        raise InputError("this model's tokenizer gives no character offsets, which pooling needs")
+    encoded = tokenizer(
+        [frame.before + text + frame.after for text in texts],
+        add_special_tokens=frame.adds_tokens,
+        split_special_tokens=not frame.is_chat,  # so that "<s>" in a text stays text
+        return_offsets_mapping=True,
+        return_attention_mask=False,
+        verbose=False,
+    )
+    located, shift = [], len(frame.before)
+    for row, offsets in enumerate(encoded["offset_mapping"]):
+        whole = (0, len(texts[row]))
+        own, marked = (
+            _tokens_within(offsets, shift + start, shift + end)
+            for start, end in (whole, whole if spans is None else spans[row])
+        )
+        located.append(_Located(encoded["input_ids"][row], own, marked))
+    return located
 
 
 def _tokens_within(offsets: list[tuple[int, int]], start: int, end: int) -> tuple[int, int]:
@@ -110,7 +128,7 @@ def _cut(text: _Located, max_tokens: int) -> _Located:
     start, end = text.own
     excess = len(text.ids) - max_tokens
     if excess >= end - start:
-        raise InputError(f"the chat template alone fills the model's {max_tokens} tokens")
+        raise InputError(f"the prompt or chat template alone fills the model's {max_tokens} tokens")
     after_mark = end - text.marked[1]
     front = min(excess, max(text.marked[0] - start, excess - after_mark))
     ids = text.ids[:start] + text.ids[start + front : end - (excess - front)] + text.ids[end:]

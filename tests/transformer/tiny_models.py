@@ -29,6 +29,7 @@ _VISION = _SIZES | {"hidden_size": 8, "num_hidden_layers": 1, "image_size": 8, "
 _MROPE = {
     "rope_parameters": {"rope_type": "default", "mrope_section": [2, 1, 1], "rope_theta": 1e4}
 }
+_T5 = {"vocab_size": len(WORDS), "d_model": WIDTH, "d_kv": 8, "d_ff": 32, "num_layers": DEPTH}
 _QWEN_VISION = {"depth": 1, "hidden_size": 8, "num_heads": 2, "out_hidden_size": WIDTH}
 
 
@@ -60,15 +61,47 @@ ARCHITECTURES = {
     "qwen3": _plain("qwen3", head_dim=8),
     "bloom": _plain("bloom"),  # causal, but its positions come from its own mask
     "bert": lambda: tf.BertForMaskedLM(tf.BertConfig(**_TEXT)),
-    "t5": lambda: tf.T5ForConditionalGeneration(
-        tf.T5Config(vocab_size=len(WORDS), d_model=WIDTH, d_kv=8, d_ff=32, num_layers=DEPTH)
+    "t5": lambda: tf.T5ForConditionalGeneration(tf.T5Config(**_T5)),
+}
+
+
+def _base(kind, **changes):
+    return lambda: tf.AutoModel.from_config(
+        tf.AutoConfig.for_model(kind, **_TEXT | {"pad_token_id": 0} | changes)
+    )
+
+
+UNUSUAL = {
+    "bigbird": _base("big_bird", block_size=2, num_random_blocks=1),
+    "convbert": _base("convbert", embedding_size=WIDTH),
+    "fnet": _base("fnet"),
+    "nystromformer": _base("nystromformer"),
+    "longformer": _base("longformer", attention_window=4, max_position_embeddings=48),
+    "opt-350m": _base("opt", ffn_dim=32, word_embed_proj_dim=8, do_layer_norm_before=False),
+    "gemma3n": _base(
+        "gemma3n_text",
+        **_WINDOWED,
+        vocab_size_per_layer_input=len(WORDS),
+        hidden_size_per_layer_input=4,
+        num_kv_shared_layers=0,
+        laurel_rank=2,
+        activation_sparsity_pattern=[0.0] * DEPTH,
+    ),
+    "t5-encoder": lambda: tf.T5EncoderModel(tf.T5Config(**_T5)),
+    "longt5-encoder": lambda: tf.LongT5EncoderModel(tf.LongT5Config(**_T5, local_radius=3)),
+    "funnel": lambda: tf.FunnelModel(
+        tf.FunnelConfig(vocab_size=len(WORDS), block_sizes=[1, 1], d_model=WIDTH, d_inner=32)
+    ),
+    "deberta": _base("deberta-v2"),
+    "mbart": lambda: tf.MBartModel(
+        tf.MBartConfig(vocab_size=len(WORDS), d_model=WIDTH, encoder_layers=1, decoder_layers=1)
     ),
 }
 
 
 def make_model(architecture):
     torch.manual_seed(0)
-    return ARCHITECTURES[architecture]().eval()
+    return (ARCHITECTURES | UNUSUAL)[architecture]().eval()
 
 
 def save_model(model, folder, *, adds="<s> $A", **tokenizer_options):

@@ -1,30 +1,24 @@
 """A Hugging Face model as a family of features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, Rows, View
 from gibbsvec.io.digests import digest
-from gibbsvec.io.downloads import cache_folder
 from gibbsvec.runtime.errors import InputError, require_extra
-from gibbsvec.transformer.activation_cache import ActivationCache, fill
-from gibbsvec.transformer.settings import TransformerSettings
-from gibbsvec.transformer.source import Source, find_model
-from gibbsvec.transformer.tokens import Tokens, tokenize
+from gibbsvec.transformer.settings import SENTENCE, TransformerSettings
+from gibbsvec.transformer.source import CACHE, Source, find_model
+from gibbsvec.transformer.tokens import Frame, tokenize
 
 if TYPE_CHECKING:
-    from gibbsvec.transformer.loading import Checkpoint
-
-_CACHE = "activations-v1"
+    from gibbsvec.transformer.model import Transformer
 
 
 @dataclass
 class TransformerFeaturizer:
-    """Every layer of a causal model, an encoder, or the language model of a VLM.
+    """A sentence-transformers model's own embedding, or every layer of any other model.
 
     Layer 0 is the embedding and layer k the output of block k. The top layer is taken after the
     final norm, as in transformers' `hidden_states`. With `random_seed`, weights are untrained.
@@ -43,84 +37,69 @@ class TransformerFeaturizer:
 
     @cached_property
     def _source(self) -> Source:
-        return find_model(self.model)
+        return find_model(str(self.model))
 
     def fingerprint(self) -> str:
-        return digest(_CACHE, self._source.revision, asdict(self.settings), self.random_seed)
+        return digest(CACHE, self._source.revision, asdict(self.settings), self.random_seed)
 
     def featurize(self, inputs: Inputs) -> Features:
-        from filelock import FileLock
+        from gibbsvec.transformer.model import Transformer
 
-        from gibbsvec.runtime.device import choose_device
-        from gibbsvec.transformer.loading import Checkpoint
-
-        checkpoint = Checkpoint(self._source, self.settings, choose_device(self.device))
         poolings = self._poolings(inputs)
+        model = Transformer(self.name, self._source, self.settings, self.device, self.random_seed)
+        details = {"revision": self._source.revision, "precision": model.precision}
+        prompt, views = self.settings.prompt or "", {}
+        if SENTENCE in poolings:
+            prompt = model.sentence_model.choose_prompt(
+                self.settings.prompt, self.settings.prompt_name
+            )
+            layers = model.sentence_states(inputs.texts, prompt, truncate=self.settings.truncate)
+            views = {View(layer, SENTENCE): Rows(*stored) for layer, stored in layers.items()}
+            del model.sentence_model  # before the layers are loaded again
+        if others := [pooling for pooling in poolings if pooling != SENTENCE]:
+            views = self._layer_views(model, inputs, others, prompt) | views
+        return Features(views, details=details | ({"prompt": prompt} if prompt else {}))
+
+    def _poolings(self, inputs: Inputs) -> tuple[str, ...]:
+        poolings = self.settings.poolings or self._default_poolings(inputs)
+        if "span" in poolings and inputs.spans is None:
+            raise InputError("--pooling span needs marked text, which --with-context gives")
+        if SENTENCE in poolings and not self._source.embeds_sentences:
+            raise InputError(
+                f"--pooling sentence needs a sentence-transformers model, and {self.model} is not"
+            )
+        if self.settings.prompt_name is not None and SENTENCE not in poolings:
+            raise InputError(
+                f"--prompt-name is for a sentence-transformers model's own embedding; give "
+                f"{self.model} the text with --prompt"
+            )
+        return poolings
+
+    def _default_poolings(self, inputs: Inputs) -> tuple[str, ...]:
+        own = self._source.embeds_sentences and not self.settings.chat_template
+        if inputs.spans is None or not self._source.has_layers:
+            return (SENTENCE,) if own else ("last", "mean")
+        if own:
+            return SENTENCE, "span"
+        mark_ends_text = inputs.spans[:, 1].tolist() == list(map(len, inputs.texts))
+        return ("last", "span") if mark_ends_text else ("span",)
+
+    def _layer_views(
+        self, model: "Transformer", inputs: Inputs, poolings: Sequence[str], prompt: str
+    ) -> dict[View, Rows]:
+        checkpoint = model.checkpoint
+        frame = checkpoint.chat_frame if self.settings.chat_template else Frame()
         texts = tokenize(
             inputs.texts,
             inputs.spans,
             checkpoint.tokenizer,
             poolings,
-            template=checkpoint.chat_template if self.settings.chat_template else None,
+            frame=frame._replace(before=frame.before + prompt),
             max_tokens=checkpoint.max_tokens,
             truncate=self.settings.truncate,
         )
-        precision = str(checkpoint.dtype).removeprefix("torch.")
-        model_and_input = digest(
-            self._source.revision, self.random_seed, precision, [text.ids for text in texts]
-        )
-        folder = cache_folder() / _CACHE / model_and_input[:32]
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):  # a second process waits, then finds the work done
-            stores = [
-                ActivationCache(
-                    folder / digest([text.pooled[place] for text in texts])[:16], len(texts)
-                )
-                for place in range(len(poolings))
-            ]
-            self._complete(stores, texts, checkpoint)
-        views = {
-            View(layer, pooling): Rows(*states)
-            for pooling, store in zip(poolings, stores, strict=True)
-            for layer, states in enumerate(store.read())
+        return {
+            View(layer, pooling): Rows(*stored)
+            for pooling, layers in zip(poolings, model.layer_states(texts), strict=True)
+            for layer, stored in layers.items()
         }
-        return Features(views, details={"revision": self._source.revision, "precision": precision})
-
-    def _poolings(self, inputs: Inputs) -> tuple[str, ...]:
-        if inputs.spans is None:
-            if "span" in self.settings.poolings:
-                raise InputError("--pooling span needs marked text, which --with-context gives")
-            return self.settings.poolings or ("last", "mean")
-        mark_ends_text = inputs.spans[:, 1].tolist() == list(map(len, inputs.texts))
-        return self.settings.poolings or (("last", "span") if mark_ends_text else ("span",))
-
-    def _complete(
-        self, stores: Sequence[ActivationCache], texts: Sequence[Tokens], checkpoint: "Checkpoint"
-    ) -> None:
-        # Poolings that take the same tokens of every text have the same folder.
-        places = list({store.folder: place for place, store in enumerate(stores)}.values())
-        rows_of: dict[Tokens, list[int]] = {}
-        for row in np.flatnonzero(~np.all([store.done for store in stores], axis=0)).tolist():
-            ids, pooled = texts[row]
-            pooled = tuple(pooled[place] for place in places)
-            if len(ids) <= checkpoint.longest_shared:  # causal, so later tokens change nothing
-                ids = ids[: max(end for _, end in pooled)]
-            # A text with no token of its own pools nothing, which gives zeros.
-            rows_of.setdefault(Tokens(ids or (0,), pooled), []).append(row)
-        if rows_of:
-            fill([stores[place] for place in places], self._run(rows_of, checkpoint))
-
-    def _run(
-        self, rows_of: dict[Tokens, list[int]], checkpoint: "Checkpoint"
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        from gibbsvec.transformer.extraction import extract
-
-        seed = self.random_seed
-        model = checkpoint.trained_model() if seed is None else checkpoint.random_model(seed)
-        rows = list(rows_of.values())
-        texts = dict(enumerate(rows_of))
-        for keys, states in extract(model, texts, checkpoint.longest_shared, self.name):
-            copies = [len(rows[key]) for key in keys]
-            if max(copies) > 1:
-                states = states.repeat(copies, axis=2)
-            yield np.concatenate([rows[key] for key in keys]), states

@@ -2,82 +2,18 @@ import json
 
 import numpy as np
 import pytest
+import torch
+import transformers
 
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-
-from gibbsvec.analysis import Inputs, TransformerFeaturizer, TransformerSettings  # noqa: E402
-from gibbsvec.runtime.errors import InputError  # noqa: E402
-from gibbsvec.transformer import extraction  # noqa: E402
-from gibbsvec.transformer.loading import SHARES_PREFIXES  # noqa: E402
-from tests.transformer import tiny_models as tiny  # noqa: E402
-
-TEXTS = [
-    "blue",
-    "dark blue",
-    "dark green",
-    "dark blue not green",
-    "dark",
-    "the pale one",
-    " ".join(["pink", "not", "a", "light", "green"] * 6),
-    "the pale green one not blue",
-]
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("GIBBSVEC_CACHE", str(tmp_path / "cache"))
-
-
-@pytest.fixture
-def llama(tmp_path):
-    model = tiny.make_model("llama3")
-    return model, tiny.save_model(model, tmp_path / "llama", chat_template=tiny.TEXT_TEMPLATE)
-
-
-@pytest.fixture
-def batches(monkeypatch):
-    """The texts of each forward pass. Put a function in `.before` to make passes fail."""
-
-    class Passes(list):
-        before = staticmethod(lambda batch: None)
-
-    passes, real = Passes(), extraction._pooled_states
-
-    def spy(model, batch, texts):
-        passes.before(batch)
-        passes.append([texts[key].ids for row in batch.rows for key in row.paths])
-        return real(model, batch, texts)
-
-    monkeypatch.setattr(extraction, "_pooled_states", spy)
-    return passes
-
-
-def ids_of(text):
-    return [tiny.WORDS.index(word) for word in text.split()]
-
-
-def extract(folder, texts=TEXTS, spans=None, random_seed=None, **settings):
-    """Each pooling's states, as (layer, text, width)."""
-    featurizer = TransformerFeaturizer(folder, TransformerSettings(**settings), "cpu", random_seed)
-    views = featurizer.featurize(Inputs(texts, spans and np.array(spans))).views
-    poolings = {view.pooling for view in views}
-    return {p: np.stack([m for view, m in views.items() if view.pooling == p]) for p in poolings}
-
-
-def assert_as_alone(states, model, before="<s>", after="", texts=TEXTS, tolerance=1e-4):
-    for row, text in enumerate(texts):
-        alone = tiny.states_alone(model, ids_of(f"{before} {text} {after}"))
-        own = alone[:, len(ids_of(before)) :][:, : len(ids_of(text))]
-        for pooling, expected in (("last", own[:, -1]), ("mean", own.mean(1))):
-            scale = tolerance * np.abs(expected).max()
-            np.testing.assert_allclose(states[pooling][:, row], expected, atol=scale)
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.transformer import extraction
+from gibbsvec.transformer.loading import SHARES_PREFIXES, Checkpoint
+from tests.transformer import tiny_models as tiny
+from tests.transformer.states import TEXTS, assert_as_alone, extract, ids_of
 
 
 @pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
-def test_a_batch_gives_the_states_of_each_text_alone(architecture, tmp_path, monkeypatch):
-    # Some architectures insist on their own tokenizer class, which cannot read our word list.
-    monkeypatch.setattr(transformers, "AutoTokenizer", transformers.PreTrainedTokenizerFast)
+def test_a_batch_gives_the_states_of_each_text_alone(architecture, tmp_path, any_tokenizer):
     model = tiny.make_model(architecture)
     states = extract(tiny.save_model(model, tmp_path / "model"))
     assert states["last"].shape == (tiny.DEPTH + 1, len(TEXTS), tiny.WIDTH)
@@ -129,6 +65,26 @@ def test_a_special_token_in_a_text_stays_text_and_no_text_gives_zeros(llama):
 
 def test_a_chat_template_gives_one_bos_and_pools_only_the_text(llama):
     model, folder = llama
+    assert_as_alone(extract(folder, chat_template=True), model, "<s> user :", "</s> bot :")
+
+
+def test_a_prompt_goes_before_the_text_and_is_not_pooled(llama):
+    model, folder = llama
+    assert_as_alone(extract(folder, prompt="bot : "), model, "<s> bot :")
+
+
+def test_a_vlm_whose_template_has_no_bos_gets_its_processors_tokens(tmp_path):
+    model = tiny.make_model("llava1.5")
+    folder = tiny.save_model(model, tmp_path / "vlm")
+    processor = transformers.LlavaProcessor(
+        transformers.CLIPImageProcessorPil(),
+        transformers.AutoTokenizer.from_pretrained(folder),
+        chat_template=tiny.PARTS_TEMPLATE.removeprefix("<s> "),
+    )
+    processor.save_pretrained(folder)
+    chat = [{"role": "user", "content": [{"type": "text", "text": "blue"}]}]
+    (ids,) = processor.apply_chat_template(chat, tokenize=True, add_generation_prompt=True)
+    assert ids == ids_of("<s> user : blue </s> bot :")
     assert_as_alone(extract(folder, chat_template=True), model, "<s> user :", "</s> bot :")
 
 
@@ -202,6 +158,7 @@ def test_an_interrupted_extraction_resumes(llama, batches, monkeypatch):
 
     model, folder = llama
     monkeypatch.setitem(extraction._BATCH_TOKENS, "cpu", 6)
+    monkeypatch.setattr(extraction, "_trials", lambda planned: [])  # which would repeat texts
     batches.before = interrupt
     with pytest.raises(KeyboardInterrupt):
         extract(folder)
@@ -225,17 +182,14 @@ def test_changed_weights_are_not_served_from_the_cache(llama):
     assert_as_alone(extract(folder), model)
 
 
-def test_weights_offloaded_to_disk_give_the_same_states(llama, tmp_path):
-    from gibbsvec.transformer.tokens import Tokens
-
+def test_weights_offloaded_to_disk_give_the_same_states(llama, tmp_path, monkeypatch):
     model, folder = llama
     places = {"embed_tokens": "disk", "layers.0": "cpu", "layers.1": "disk", "norm": "cpu"}
     spread = transformers.AutoModel.from_pretrained(
         folder, device_map=places | {"rotary_emb": "cpu"}, offload_folder=tmp_path / "offloaded"
     )
-    ids = ids_of("<s> dark blue")
-    ((_, states),) = extraction.extract(spread, {0: Tokens(tuple(ids), ((2, 3),))}, 40, "spread")
-    np.testing.assert_allclose(states[0, :, 0], tiny.states_alone(model, ids)[:, 2], atol=1e-4)
+    monkeypatch.setattr(Checkpoint, "text_layers", lambda *_: spread)
+    assert_as_alone(extract(folder), model)
 
 
 def test_remote_code_is_not_run(llama, tmp_path):
