@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from tests.transformer.states import TEXTS, assert_as_alone, extract, ids_of
 
 from gibbsvec import InputError
 from gibbsvec.analysis import Inputs, TransformerFeaturizer, View
 from tests.transformer import tiny_models as tiny
+from tests.transformer.states import TEXTS, assert_as_alone, extract, ids_of
 
 LONG = [" ".join(["pale", "pink", "one"] * n) for n in (5, 7)] + [" ".join(["dark"] * 21)]
 

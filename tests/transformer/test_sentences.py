@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from tests.transformer.states import TEXTS, assert_as_alone, extract
 
 from gibbsvec import InputError
 from tests.transformer import tiny_models as tiny
+from tests.transformer.states import TEXTS, assert_as_alone, extract
 
 library = pytest.importorskip("sentence_transformers")
 modules = pytest.importorskip("sentence_transformers.sentence_transformer.modules")
