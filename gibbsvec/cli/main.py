@@ -12,7 +12,8 @@ from typing import Annotated
 import typer
 
 from gibbsvec import __version__
-from gibbsvec.runtime.errors import InputError, MissingExtraError
+from gibbsvec.cli.shared_rules import with_shared_rules
+from gibbsvec.runtime.errors import InputError, MissingExtraError, is_out_of_memory
 from gibbsvec.runtime.progress import show_progress
 
 COMMANDS = (
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for name in COMMANDS:
-    app.command(name)(getattr(import_module(f"gibbsvec.cli.{name}"), name))
+    app.command(name)(with_shared_rules(getattr(import_module(f"gibbsvec.cli.{name}"), name)))
 
 
 def _print_version(asked: bool) -> None:
@@ -65,3 +66,10 @@ def main() -> None:
         app()
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit(f"error: {error}")
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        sys.exit(
+            "error: out of memory; close other programs, use a smaller input, or where the "
+            "command has --memory, give it less"
+        )

@@ -15,7 +15,7 @@ from gibbsvec.corpus.stored import read_header, to_batch, write_batches
 from gibbsvec.corpus.text.custom import Tokenizer
 from gibbsvec.execution.settings import RunSettings, open_executor
 from gibbsvec.io.files import suffixes
-from gibbsvec.io.outputs import StrPath, writing_file
+from gibbsvec.io.outputs import StrPath, as_path, check_file, writing_file
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import split_options
 
@@ -59,7 +59,7 @@ def encode(
         ]
         write_batches(draft, executor.collect("Writing", _pack, tasks), len(tasks), read.text)
         _check_output(output)
-    return Encoded(Path(output), sum(read.sizes), read.document_count)
+    return Encoded(as_path(output), sum(read.sizes), read.document_count)
 
 
 def _pack(shard: Shard, shift: int, documents_begun: int) -> pa.RecordBatch:
@@ -71,13 +71,12 @@ def _pack(shard: Shard, shift: int, documents_begun: int) -> pa.RecordBatch:
 def _check_output(output: StrPath) -> None:
     if compression := suffixes(os.fspath(output))[1]:
         raise InputError(f"an encoded corpus is compressed already; name it without {compression}")
-    if Path(output).exists() and not Path(output).is_dir():
-        try:
-            if not Path(output).is_file():
-                raise InputError
-            read_header(os.fspath(output))
-        except InputError:
-            raise InputError(
-                f"{output} exists and is not an encoded corpus that can be read; "
-                "remove it, or choose another output"
-            ) from None
+    check_file(output, "an encoded corpus that can be read", _is_encoded)
+
+
+def _is_encoded(path: Path) -> bool:
+    try:
+        read_header(os.fspath(path))
+    except InputError:
+        return False
+    return True

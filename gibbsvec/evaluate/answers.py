@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from gibbsvec.evaluate.benchmarks.kinds import Analogies, Similarities
 from gibbsvec.evaluate.results import Result
 from gibbsvec.evaluate.solve.solving import Solved
-from gibbsvec.io.outputs import StrPath, writing_file
+from gibbsvec.io.outputs import StrPath, check_file, writing_file
 from gibbsvec.io.tables.reader import parquet_columns
 from gibbsvec.runtime.errors import InputError
 
@@ -64,10 +64,7 @@ def check_answers_path(path: StrPath) -> None:
     """Refuse a name that is not a Parquet file's, or is another table's, before any long work."""
     if Path(path).suffix.lower() != ".parquet":
         raise InputError(f"answers are written as Parquet; end {path} in .parquet")
-    if Path(path).exists() and parquet_columns(path) != SCHEMA.names:
-        raise InputError(
-            f"{path} holds the vectors or other data, not answers; choose another name"
-        )
+    check_file(path, "a table of answers", lambda file: parquet_columns(file) == SCHEMA.names)
 
 
 def write_answers(results: Sequence[Result], path: StrPath) -> None:

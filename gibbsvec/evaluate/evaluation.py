@@ -16,6 +16,7 @@ from gibbsvec.evaluate.solve.solving import solve
 from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import split_options
+from gibbsvec.vectors.files.trust import takes_trust_pickle
 from gibbsvec.vectors.loading import Vectors, as_sources, load
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 SIMILARITY_METHOD = "spearman"
 
 
+@takes_trust_pickle
 def evaluate(
     vectors: Vectors | list[Vectors] | Mapping[str, Vectors],
     benchmarks: StrPath | Benchmark | Iterable[StrPath | Benchmark] = BENCHMARKS,

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from gibbsvec.io.outputs import StrPath, mark_as_ours, our_files
+from gibbsvec.io.outputs import StrPath, as_path
+from gibbsvec.io.ownership import is_own, mark_as_ours, our_files
 from gibbsvec.runtime.errors import InputError
 
 _PREFIX = "gibbsvec-scratch-"
@@ -22,7 +23,7 @@ def scratch_folder(parent: StrPath | None) -> Iterator[Path]:
 
     A killed process cannot remove its own, so those that no process holds are removed first.
     """
-    location = Path(parent or _default_location()).resolve()
+    location = as_path(parent or _default_location()).resolve()
     with naming_disk_errors(location, "--scratch"):
         location.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(location)
@@ -48,11 +49,6 @@ def naming_disk_errors(location: Path, option: str) -> Iterator[None]:
             f"cannot write in {location}: {error.strerror or error}; "
             f"free some space, or name another folder with {option}"
         ) from None
-
-
-def is_own(path: Path) -> bool:
-    """Whether `path` belongs to this user, and is not a link to somewhere else."""
-    return not path.is_symlink() and (os.name != "posix" or path.stat().st_uid == os.geteuid())
 
 
 def _default_location() -> str:

@@ -21,10 +21,11 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 
 from gibbsvec.execution.executor import Executor, Ref
-from gibbsvec.execution.scratch import is_own, naming_disk_errors
+from gibbsvec.execution.scratch import naming_disk_errors
 from gibbsvec.execution.value_files import parse_value, write_value
 from gibbsvec.io.digests import digest
-from gibbsvec.io.outputs import StrPath, mark_as_ours, our_files
+from gibbsvec.io.outputs import StrPath, as_path
+from gibbsvec.io.ownership import is_own, mark_as_ours, our_files
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ _TABLE_PARTS = {
 @contextmanager
 def open_work_folder(path: StrPath, executor: Executor) -> Iterator["WorkFolder"]:
     """Take the work folder at `path` for one run. Only our own subfolder is touched."""
-    folder = Path(path).resolve() / _SUBFOLDER
+    folder = as_path(path).resolve() / _SUBFOLDER
     with naming_disk_errors(folder.parent, _OPTION):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if is_own(folder) and not any(folder.iterdir()):

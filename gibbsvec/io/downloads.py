@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from gibbsvec.io.archives import read_archive
-from gibbsvec.io.outputs import writing_file, writing_folder
+from gibbsvec.io.files import SECONDS_OF_SILENCE, why_unreadable
+from gibbsvec.io.outputs import as_path, naming_full_disk, writing_file, writing_folder
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -63,14 +64,14 @@ def cache_folder() -> Path:
     """Where downloads are kept: GIBBSVEC_CACHE, or else the system's cache folder."""
     import pooch
 
-    return Path(os.environ.get("GIBBSVEC_CACHE") or pooch.os_cache("gibbsvec"))
+    return as_path(os.environ.get("GIBBSVEC_CACHE") or pooch.os_cache("gibbsvec"))
 
 
 def find_local(path: str) -> Path | None:
     """The copy of `path` in GIBBSVEC_DATA or the cache, if there is one. It is used as it is."""
     folder = os.environ.get("GIBBSVEC_DATA")
-    if folder and Path(folder, path).exists():
-        return Path(folder, path)
+    if folder and (as_path(folder) / path).exists():
+        return as_path(folder) / path
     cached = cache_folder() / path
     return cached if cached.exists() else None
 
@@ -105,12 +106,13 @@ def _receive(download: Download, received: Path, target: Path) -> None:
 
     logger.info("Downloading %s", download.url)
     try:
-        pooch.HTTPDownloader()(download.url, str(received), None)
+        with naming_full_disk(received, "set TMPDIR to another folder"):
+            pooch.HTTPDownloader(timeout=SECONDS_OF_SILENCE, chunk_size=2**16)(
+                download.url, str(received), None
+            )
     except OSError as error:
-        response = getattr(error, "response", None)
-        cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
         raise InputError(
-            f"cannot download {download.url} ({cause}); {_by_hand(download, target)}"
+            f"cannot download {download.url}: {why_unreadable(error)}; {_by_hand(download, target)}"
         ) from None
 
 

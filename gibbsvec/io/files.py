@@ -140,12 +140,12 @@ def _naming_errors(path: str, encoding: str) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{public_name(path)} does not exist") from None
     except Exception as error:
-        if reason := _reason(error):
+        if reason := why_unreadable(error):
             raise InputError(f"cannot read {public_name(path)}: {reason}") from None
         raise
 
 
-def _reason(error: Exception) -> str | None:
+def why_unreadable(error: Exception) -> str | None:
     """Why reading failed, or None if the fault is not the file's or the network's."""
     library, name = type(error).__module__.partition(".")[0], type(error).__name__
     if library in ("requests", "urllib3", "http", "botocore"):  # their messages hold the whole URL

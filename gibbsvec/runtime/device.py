@@ -3,10 +3,13 @@
 import torch
 
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.runtime.threads import available_cores
 
 
 def choose_device(name: str = "auto") -> torch.device:
     """The named device, or for "auto" CUDA, else Apple's MPS, else the CPU."""
+    # torch starts a thread for each of the host's cores, whatever a container's quota.
+    torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
     found = {
         "cuda": torch.cuda.device_count(),
         "mps": int(torch.backends.mps.is_available()),

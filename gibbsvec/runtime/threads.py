@@ -1,6 +1,5 @@
 """Threads of this process: how many there are, a pool that keeps order, and BLAS beside it."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -57,7 +56,7 @@ def run_ahead(function: Callable[..., Any], tasks: Iterable[tuple], threads: int
 
 
 def available_cores() -> int:
-    """The cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may use, within its affinity and its container's quota."""
+    import joblib  # 40 ms, which commands that start no threads do not pay
+
+    return joblib.cpu_count()

@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from gibbsvec.io.outputs import writing_file
+from gibbsvec.io.outputs import naming_full_disk, writing_file
 from gibbsvec.runtime.errors import InputError
 
 _SECONDS_BETWEEN_CHECKPOINTS = 15.0
+_ELSEWHERE = "set GIBBSVEC_CACHE to a larger disk"
 
 
 class Stored(NamedTuple):
@@ -51,7 +52,7 @@ class ActivationCache:
         for layer, states in layers.items():
             if layer not in self._header_bytes:
                 self._header_bytes[layer] = self._open(layer, states.shape[1], first).offset
-            with self._file(layer).open("rb+") as file:
+            with naming_full_disk(self.folder, _ELSEWHERE), self._file(layer).open("rb+") as file:
                 file.seek(self._header_bytes[layer] + first * states[0].nbytes)
                 file.write(np.ascontiguousarray(states[new]).data)
         self._slots[rows[new]] = first + np.arange(new.sum())
@@ -106,5 +107,5 @@ def _check_room(stores: Sequence[ActivationCache], bytes_per_text: int) -> None:
     if needed > (free := shutil.disk_usage(cache).free):
         raise InputError(
             f"the activations need {needed / 1e9:.1f} GB and {cache} has {free / 1e9:.1f} GB free; "
-            "set GIBBSVEC_CACHE to a larger disk, or choose one --pooling"
+            f"{_ELSEWHERE}, or choose one --pooling"
         )

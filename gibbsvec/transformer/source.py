@@ -1,12 +1,12 @@
 """Which model a name means, found without importing transformers."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from gibbsvec.io.digests import digest, visible_files
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 
 CACHE = "activations-v2"  # the folder of stored states; a new name discards them
@@ -28,7 +28,7 @@ class Source:
 
 def find_model(name: str) -> Source:
     """Resolve `MODEL_ID_OR_FOLDER[@REVISION]`."""
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on an unknown user)
+    folder = as_path(name)
     if name and folder.is_dir():
         files = visible_files(folder)
         if _CONFIG not in files and _MODULES not in files:

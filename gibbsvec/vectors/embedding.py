@@ -94,7 +94,7 @@ class Embedding:
     def vector(self, word: str) -> np.ndarray:
         """The vector of `word`, built from its letters if it is not in the vocabulary."""
         if (row := self.row(word)) is not None:
-            return self.vectors[row]
+            return self.vectors[row].copy()
         if self.letters is None:
             raise UnknownWordError(f"unknown word {word!r}: it is not in the vocabulary")
         if not (built := self.unseen_vectors([word])[0]).any():

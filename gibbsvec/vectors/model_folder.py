@@ -1,5 +1,6 @@
 """A model on disk: arrays that can be memory-mapped, and versioned JSON."""
 
+import errno
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.io.outputs import StrPath, writing_folder
+from gibbsvec.io.outputs import StrPath, as_path, writing_folder
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.spelling import Letters, LookAlikes
 
@@ -47,7 +48,7 @@ def save_model(model: StoredModel, folder: StrPath) -> None:
 
 def load_model(folder: StrPath) -> StoredModel:
     """Open a model folder. Its arrays are mapped, not read."""
-    folder = Path(folder)
+    folder = as_path(folder)
     if not (folder / "model.json").is_file():
         raise InputError(f"{folder} is not a gibbsvec model: it has no model.json")
     try:
@@ -82,7 +83,7 @@ def _read_json(file: Path) -> Any:
 def _map_array(file: Path, dtype: type, shape: tuple[int | None, ...]) -> np.ndarray:
     """`shape` gives None for a side that may have any positive length."""
     try:
-        array = np.asarray(np.lib.format.open_memmap(file, mode="r"))
+        array = _map(file)
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from error
     expected = tuple(wanted or side for wanted, side in zip(shape, array.shape, strict=False))
@@ -94,3 +95,16 @@ def _map_array(file: Path, dtype: type, shape: tuple[int | None, ...]) -> np.nda
     ):
         raise ValueError(f"{file.name} holds {array.dtype} {array.shape}, which does not fit")
     return array
+
+
+def _map(file: Path) -> np.ndarray:
+    """Map an array so that writes change this process's copy, and never the file.
+
+    torch writes to an array whatever its flags say, which on a read-only map kills the process.
+    """
+    try:
+        return np.asarray(np.lib.format.open_memmap(file, mode="c"))
+    except OSError as error:
+        if error.errno != errno.ENOMEM:  # the system could not hold a whole copy
+            raise
+        return np.asarray(np.lib.format.open_memmap(file, mode="r"))

@@ -24,7 +24,12 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 def plot(
-    vectors: Vectors, words: str | Iterable[str], path: StrPath | None = None, *, top: int = 10
+    vectors: Vectors,
+    words: str | Iterable[str],
+    path: StrPath | None = None,
+    *,
+    top: int = 10,
+    trust_pickle: bool = False,
 ) -> Figure:
     """Draw `words` and the `top` neighbours of each, and save the figure at `path` if given.
 
@@ -38,7 +43,7 @@ def plot(
             f"a map holds 1 to {MAX_POINTS} words, not {len(asked)} with {top} neighbours each; "
             "change --top or the words"
         )
-    embedding = load(vectors)
+    embedding = load(vectors, trust_pickle=trust_pickle)
     centres = list(dict.fromkeys(_as_listed(embedding, word) for word in asked))
     neighbours = [near for word in centres if top for near, _ in embedding.similar(word, top)]
     shown = list(dict.fromkeys(centres + neighbours))

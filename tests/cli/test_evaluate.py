@@ -52,7 +52,7 @@ def test_export_and_plot(run_cli, files):
     [
         (("evaluate", "absent.bin", "-b", "q.txt"), "absent.bin does not exist"),
         (("evaluate", "fewer.txt", "-b", "q.txt", "--answers", "fewer.txt"), ".parquet"),
-        (("evaluate", "v.parquet", "--answers", "./v.parquet"), "holds the vectors"),
+        (("evaluate", "v.parquet", "--answers", "./v.parquet"), "not a table of answers"),
         (("export", "fewer.txt", "out.xlsx"), ".bin, .vec, .kv or .parquet"),
     ],
 )

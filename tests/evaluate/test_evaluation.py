@@ -184,6 +184,6 @@ def test_answers_replace_only_earlier_answers(world, tmp_path):
     write_answers(results, path)
     write_answers(results, path)
     pq.write_table(pq.read_table(path, columns=["a"]), path)
-    with pytest.raises(InputError, match="not answers"):
+    with pytest.raises(InputError, match="not a table of answers"):
         write_answers(results, path)
     assert pq.read_table(path).column_names == ["a"]

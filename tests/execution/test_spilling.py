@@ -9,7 +9,7 @@ from gibbsvec.execution.memory import INTERPRETER_BYTES, TASK_BYTES
 from gibbsvec.execution.scratch import scratch_folder
 from gibbsvec.execution.spilling import SpillStore
 from gibbsvec.execution.work_folder import open_work_folder
-from gibbsvec.io.outputs import MANIFEST
+from gibbsvec.io.ownership import MANIFEST
 from gibbsvec.runtime.errors import InputError
 
 

@@ -11,6 +11,7 @@ import pytest
 from gibbsvec import InputError
 from gibbsvec.evaluate import load_benchmark
 from gibbsvec.evaluate.benchmarks import catalog
+from gibbsvec.io import downloads
 from gibbsvec.io.downloads import Download, fetch, file_checksum, folder_checksum
 
 
@@ -69,6 +70,27 @@ def test_a_failed_download_says_where_to_put_the_data(site, tmp_path, monkeypatc
     with pytest.raises(InputError, match=r"404.*BATS_3.0 folder.*GIBBSVEC_DATA.*google") as caught:
         load_benchmark("bats")
     assert str(tmp_path / "cache" / "analogy" / "BATS_3.0") in str(caught.value)
+
+
+@pytest.mark.parametrize(("stalls", "cause"), [(False, "cut short"), (True, "sent nothing")])
+def test_a_download_that_drops_or_stalls_names_the_cause(
+    site, tmp_path, monkeypatch, stalls, cause
+):
+    given_up = threading.Event()
+
+    def send_part(_, source, connection):
+        connection.write(source.read(10))
+        if stalls:
+            given_up.wait(10)
+
+    folder, url = site
+    (folder / "x.txt").write_bytes(bytes(100))
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", send_part)
+    monkeypatch.setattr(downloads, "SECONDS_OF_SILENCE", 0.2 if stalls else 10)
+    with pytest.raises(InputError, match=f"cannot download .*{cause}"):
+        fetch(Download("x.txt", f"{url}/x.txt", file_checksum(bytes(100))))
+    given_up.set()
+    assert not (tmp_path / "cache").exists()
 
 
 def test_the_pinned_checksums_accept_the_real_data(shared_data, site, tmp_path):

@@ -1,11 +1,16 @@
+import io
+import pickle
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from gensim.models import Word2Vec
+from gensim.test.utils import datapath
 
 from gibbsvec import Embedding, InputError, export, load
 from gibbsvec.vectors.loading import as_sources
@@ -23,7 +28,7 @@ def test_a_gensim_model_in_memory_or_saved(tmp_path):
     model = Word2Vec([["a", "b", "a"]], min_count=1, vector_size=4, workers=1)
     model.save(str(tmp_path / "w2v.model"))
     for source in (model, tmp_path / "w2v.model"):
-        np.testing.assert_array_equal(load(source).vector("b"), model.wv["b"])
+        np.testing.assert_array_equal(load(source, trust_pickle=True).vector("b"), model.wv["b"])
 
 
 @pytest.mark.parametrize(
@@ -44,10 +49,9 @@ def test_bad_sources(source, message):
 
 @pytest.mark.parametrize("name", ["x.bin", "x.vec.gz", "x.npy", "x.parquet.gz"])
 def test_an_export_that_cannot_be_read_back_writes_nothing(tmp_path, name):
-    (tmp_path / name).write_bytes(b"earlier")
     with pytest.raises(InputError, match=r"'new york'|end it in"):
         export(PHRASES, tmp_path / name)
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("name", ["x.parquet", "x.kv"])
@@ -71,20 +75,48 @@ def test_models_and_binary_files_load_without_heavy_libraries(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
 
 
-@pytest.mark.parametrize("name", ["corpus.txt", "corpus.parquet"])
-def test_an_export_replaces_an_earlier_one_but_never_a_corpus(tmp_path, name):
-    path, vectors = tmp_path / name, (["a"], [[1, 2]])
-    export((["b"], [[3]]), path)
-    export(vectors, path)
+@pytest.mark.parametrize("name", ["x.bin", "x.vec", "x.txt.gz", "x.kv", "x.parquet"])
+def test_an_export_replaces_an_empty_file_or_a_whole_export(tmp_path, name):
+    path = tmp_path / name
+    path.touch()
+    export((["b", "c"], [[3], [4]]), path)
+    export((["a"], [[1, 2]]), path)
     assert load(path).words == ["a"]
-    if path.suffix == ".txt":
-        path.write_text("Call me Ishmael.")
-    else:
-        pq.write_table(pa.table({"text": ["Call me Ishmael."]}), path)
-    before = path.read_bytes()
-    with pytest.raises(InputError, match="not an export"):
-        export(vectors, path)
-    assert path.read_bytes() == before
+    path.write_bytes(path.read_bytes()[:-5])
+    with pytest.raises(InputError, match="exists and is not"):
+        export((["a"], [[1, 2]]), path)
+
+
+def saved_by(write):
+    stream = io.BytesIO()
+    write(stream)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("fasttext.bin", Path(datapath("lee_fasttext_new.bin")).read_bytes()),
+        ("pytorch_model.bin", b"PK\x03\x04" + bytes(60)),
+        ("text.bin", b"1 2\na 1 2\n"),
+        ("notes.txt", b"1 2\nbuckle my shoe\n"),
+        ("edges.txt", b"1 2\n2 3\n3 4\n"),
+        ("glove.txt", b"a 1 2\n"),
+        ("corpus.vec", b"Call me Ishmael."),
+        ("whole-model.kv", pickle.dumps(Word2Vec([["a"]], min_count=1, vector_size=2))),
+        ("corpus.parquet", saved_by(partial(pq.write_table, pa.table({"text": ["Ishmael"]})))),
+        (
+            "x.parquet",
+            saved_by(partial(pq.write_table, pa.table({"word": ["a"], "vector": ["b"]}))),
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_export_replaces_nothing_else(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match="exists and is not"):
+        export((["a"], [[1, 2]]), tmp_path / name, trust_pickle=True)
+    assert (tmp_path / name).read_bytes() == content
 
 
 def test_a_file_is_not_exported_over_itself(tmp_path):

@@ -10,7 +10,7 @@ from stat import S_ISREG
 from urllib.parse import urlsplit
 
 from gibbsvec.io.files import STANDARD_INPUT, is_url, open_bytes, suffixes
-from gibbsvec.io.outputs import MANIFEST
+from gibbsvec.io.ownership import MANIFEST
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 MAX_WORD_BYTES = 65_536
 
 _READ_BYTES = 2**19  # small enough to stay in the processor's cache
+_SPACE = ord(" ")
 
 
 def read_binary(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Embedding:
@@ -37,28 +38,41 @@ def write_binary(embedding: Embedding, stream: BinaryIO) -> None:
         stream.write(b"".join(b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in entries))
 
 
+def decode_words(path: Path, spellings: list[bytes]) -> list[str]:
+    """A file's words as text, with a warning about any that is not whole UTF-8."""
+    damaged: list[tuple[int, str]] = []
+    words = _decode(spellings, range(1, len(spellings) + 1), damaged)
+    _warn_of_damage(path, damaged)
+    return words
+
+
 def _batches(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Iterator[Entries]:
     done = 0
     damaged: list[tuple[int, str]] = []
-    rest = b""
+    rest, has_lines = b"", False
     while done < size:
         if len(rest) > MAX_WORD_BYTES + 4 * dimensions:
             raise InputError(f"{path}, entry {done + 1}: a word of over {MAX_WORD_BYTES:,} bytes")
         if not (more := stream.read(_READ_BYTES)):
             raise InputError(f"{path} is cut off in entry {done + 1:,} of {size:,}")
-        spellings, floats, rest = _split(rest + more, size - done, 4 * dimensions)
+        data = rest + more
+        has_lines = has_lines or data.startswith(b"\n", data.find(b" ") + 1 + 4 * dimensions)
+        spellings, floats, rest = _split(data, size - done, 4 * dimensions)
         numbers = range(done + 1, done + 1 + len(spellings))
         if spellings:
             vectors = np.frombuffer(floats, "<f4").reshape(-1, dimensions)
+            if not has_lines and (wild := _out_of_step(vectors)).any():
+                row = int(wild.any(axis=1).argmax())
+                raise InputError(
+                    f"{path}, entry {numbers[row]}: what follows "
+                    f"{spellings[row][:40].decode(errors='replace')!r} is not a vector; the file is "
+                    "damaged, or the word holds a space, which only the text format can keep"
+                )
             yield Entries(_decode(spellings, numbers, damaged), vectors, numbers)
         done += len(spellings)
     if (rest + stream.read(_READ_BYTES)).strip():
         raise InputError(f"{path} goes on after entry {size:,}, so its header is wrong")
-    if damaged:
-        logger.warning(
-            "%s has %d word(s) that are not whole UTF-8, first entry %d, loaded as '%s'",
-            *(path, len(damaged), *damaged[0]),
-        )
+    _warn_of_damage(path, damaged)
 
 
 def _split(data: bytes, most: int, width: int) -> tuple[list[bytes], bytearray, bytes]:
@@ -71,10 +85,21 @@ def _split(data: bytes, most: int, width: int) -> tuple[list[bytes], bytearray, 
         end = space + 1 + width
         if space < 0 or end > len(data):
             break
-        spellings.append(data[start:space].lstrip(b"\n"))
+        spelling = data[start:space].lstrip(b"\n")
+        if not spelling and data[space + 1] == _SPACE:  # a space as a word, or an empty word
+            if end == len(data):
+                break
+            if not _out_of_step(np.frombuffer(view[space + 2 : end + 1], "<f4")).any():
+                spelling, space, end = b" ", space + 1, end + 1
+        spellings.append(spelling)
         vectors.append(view[space + 1 : end])
         start = end
     return spellings, bytearray().join(vectors), data[start:]
+
+
+def _out_of_step(values: np.ndarray) -> np.ndarray:
+    """Which numbers are too large for any model, as many are when read from the wrong byte."""
+    return (values > 1e15) | (values < -1e15)
 
 
 def _decode(spellings: list[bytes], numbers: range, damaged: list[tuple[int, str]]) -> list[str]:
@@ -86,3 +111,11 @@ def _decode(spellings: list[bytes], numbers: range, damaged: list[tuple[int, str
             words.append(spelling.decode(errors="backslashreplace"))
             damaged.append((number, words[-1]))
     return words
+
+
+def _warn_of_damage(path: Path, damaged: list[tuple[int, str]]) -> None:
+    if damaged:
+        logger.warning(
+            "%s has %d word(s) that are not whole UTF-8, first entry %d, loaded as '%s'",
+            *(path, len(damaged), *damaged[0]),
+        )

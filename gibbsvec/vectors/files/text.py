@@ -148,6 +148,9 @@ def _parse_slowly(place: str, row: bytes, dimensions: int) -> np.ndarray:
 def _split_irregular(place: str, line: bytes, dimensions: int) -> tuple[bytes, bytes]:
     """Split a line with tabs, runs of spaces or spaces in its word, from the right."""
     word, *fields = line.rsplit(None, dimensions)
+    if len(fields) == dimensions - 1 and line[:1].isspace() and _is_number(word):
+        # The word is white space, or empty, as when a text was split at each single space.
+        return line[: -len(line.lstrip()) - 1], b" ".join(line.split())
     tail = word.split()[1:]
     if len(fields) < dimensions or b"\t" in word.strip() or (tail and _is_number(tail[-1])):
         raise InputError(

@@ -1,7 +1,6 @@
 """Vector files: round trips, other tools' files, and damage."""
 
 import gzip
-import pickle
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +9,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
 from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
@@ -129,14 +127,6 @@ def test_real_files_equal_gensims_reading(name, options):
     assert_holds(load(datapath(name)), keyed.index_to_key, keyed.vectors)
 
 
-@pytest.mark.parametrize("name", ["lee_fasttext.bin", "lee_fasttext_new.bin"])
-def test_fasttext_models_build_unseen_words_and_can_be_saved(name, tmp_path):
-    keyed, embedding = load_facebook_vectors(datapath(name)), load(datapath(name))
-    np.testing.assert_array_equal(embedding.vector("governmentz"), keyed["governmentz"])
-    embedding.save(tmp_path / "model")
-    assert_holds(load(tmp_path / "model"), keyed.index_to_key, keyed.vectors)
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -204,8 +194,13 @@ def test_a_repeated_word_keeps_its_first_vector(read, caplog):
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "x.bin", "fastText"),
         (b"PAR1\0\0", "x.parquet", "not a readable Parquet"),
         (b"PK\x03\x04", "x.zip", "unpack it"),
-        (b"junk", "x.kv", "gensim cannot load"),
-        (pickle.dumps({"a": 1}), "x.pkl", "gensim cannot load"),
+        (b"junk", "x.kv", "line 1: expected a word"),
+        (gzip.compress(PLAIN.encode()), "x.vec", "end its name in .gz"),
+        (
+            b"version https://git-lfs.github.com/spec/v1\noid sha256:4d\nsize 9\n",
+            "x.bin",
+            "lfs pull",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
@@ -214,10 +209,30 @@ def test_bad_files_name_the_cause(read, content, name, message):
         read(content, name)
 
 
-@pytest.mark.parametrize("name", ["x.bin", "x.vec", "x", "x.parquet"])
-def test_a_pickle_under_another_name_is_not_opened(read, name):
-    with pytest.raises(InputError, match="is a pickle"):
-        read(pickle.dumps(load((WORDS, MATRIX)).to_gensim()), name)
+@pytest.mark.parametrize("name", ["x.model", "x.kv", "x.pkl", "x.parquet", "x.model.gz"])
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_word2vec_files_under_other_formats_names(tmp_path, name, is_binary):
+    load((WORDS, MATRIX)).to_gensim().save_word2vec_format(tmp_path / name, binary=is_binary)
+    assert_holds(load(tmp_path / name))
+
+
+@pytest.mark.parametrize("word", [" ", ""])
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("options", [{}, {"binary": True}, {"write_header": False}])
+def test_a_blank_word_as_gensim_writes_it(tmp_path, word, place, options):
+    words = [*WORDS[:place], word, *WORDS[place + 1 :]]
+    matrix = np.random.default_rng(0).normal(size=(3, 20)).astype(np.float32)
+    matrix.view(np.uint8)[place, 0] = ord(" ")  # an empty word then looks like a space
+    load((words, matrix)).to_gensim().save_word2vec_format(tmp_path / "x", **options)
+    assert_holds(load(tmp_path / "x"), words, matrix)
+
+
+def test_a_binary_file_whose_word_holds_a_space_is_not_misread(tmp_path):
+    matrix = np.random.default_rng(0).normal(size=(3, 20))
+    keyed = load((["the", "new york", "x"], matrix)).to_gensim()
+    keyed.save_word2vec_format(tmp_path / "x.bin", binary=True)
+    with pytest.raises(InputError, match="entry 2: what follows 'new' is not a vector"):
+        load(tmp_path / "x.bin")
 
 
 def test_parquet_from_other_tools(tmp_path):
