@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from gibbsvec.corpus.read.inputs import corpus_files
@@ -12,7 +11,7 @@ from gibbsvec.corpus.shard import Corpus, Shard
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.executor import Executor, Ref
 from gibbsvec.io.digests import digest
-from gibbsvec.io.outputs import StrPath
+from gibbsvec.io.outputs import StrPath, as_path
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +65,7 @@ def text_stage(
 
 def _state(path: str) -> tuple[str, int, int, int]:
     # The second time moves even when a tool restores the first.
-    status = Path(path).stat()
+    status = as_path(path).stat()
     return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 

@@ -54,16 +54,18 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         """Train on the texts `X`, or load the given vectors."""
+        options = dict(self._options)
+        trust_pickle = options.pop("trust_pickle", False)
         if self.vectors is None:
             from gibbsvec.embed.training import train
 
-            self.embedding_ = train(iter(_texts(X)), **self._options)
-        elif self._options:
+            self.embedding_ = train(iter(_texts(X)), **options)
+        elif options:
             raise InputError(
-                f"{next(iter(self._options))!r} is an option of training; drop it, or the vectors"
+                f"{next(iter(options))!r} is an option of training; drop it, or the vectors"
             )
         else:
-            self.embedding_ = load(self.vectors)
+            self.embedding_ = load(self.vectors, trust_pickle=trust_pickle)
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:

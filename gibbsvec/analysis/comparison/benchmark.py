@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from gibbsvec.analysis.comparison.cache import cached_json
@@ -13,6 +12,7 @@ from gibbsvec.analysis.featurizers.static import WordVectors
 from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
 from gibbsvec.evaluate.benchmarks.kinds import Benchmark
 from gibbsvec.io.digests import path_digest
+from gibbsvec.io.outputs import as_path
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def score_word_vectors(
         logger.warning("--benchmark scores word vectors, and none of the families is one")
         return {}
     benchmark = load_benchmark(chosen)
-    key = ["benchmark", chosen, path_digest(Path(chosen)) if Path(chosen).exists() else None]
+    key = ["benchmark", chosen, path_digest(as_path(chosen)) if as_path(chosen).exists() else None]
     return {
         name: cached_json([*key, one.fingerprint()], partial(_score, one, benchmark, settings))
         for name, one in vectors.items()

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -21,9 +20,10 @@ from gibbsvec.analysis.probes.problem import Problem, split_problem
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.tasks.catalog import load_task
 from gibbsvec.analysis.tasks.task import Task
-from gibbsvec.io.outputs import StrPath, writing_folder
+from gibbsvec.io.outputs import StrPath, as_path, writing_folder
 from gibbsvec.runtime.errors import require_extra
 from gibbsvec.runtime.settings import split_options
+from gibbsvec.vectors.files.trust import takes_trust_pickle
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ _LOW_COVERAGE = 0.5
 _FEW_INPUTS = 1000
 
 
+@takes_trust_pickle
 def compare(
     task: Any, families: Any = DEFAULT_FAMILIES, output: StrPath | None = None, **options: Any
 ) -> Comparison:
@@ -74,7 +75,7 @@ def compare(
         from gibbsvec.analysis.comparison.report.folder import write_comparison
 
         write_comparison(comparison, folder)
-    return replace(comparison, report=Path(output) / "report.html")
+    return replace(comparison, report=as_path(output) / "report.html")
 
 
 def check_against_lookup(result: FamilyResult, limits: list[TaskBounds]) -> None:

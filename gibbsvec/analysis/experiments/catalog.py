@@ -8,6 +8,7 @@ from typing import Any
 from gibbsvec.io.outputs import StrPath, writing_folder
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, flag, setting, split_options
+from gibbsvec.vectors.files.trust import takes_trust_pickle
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ EXPERIMENTS = {
 """
 
 
+@takes_trust_pickle
 def reproduce(experiment: str, output: StrPath, **options: Any) -> str:
     """Run an experiment, write its figures and results to a folder, and return its summary.
 

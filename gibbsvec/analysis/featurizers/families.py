@@ -13,6 +13,7 @@ from gibbsvec.analysis.featurizers.precomputed import Precomputed
 from gibbsvec.analysis.featurizers.protocol import Features, Featurizer, Inputs, View
 from gibbsvec.analysis.featurizers.static import RandomVectors, Tfidf, WordVectors
 from gibbsvec.analysis.featurizers.transformer import TransformerFeaturizer
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.transformer.settings import TransformerSettings
 from gibbsvec.vectors.loading import load
@@ -91,7 +92,7 @@ def _make(family: Any, settings: TransformerSettings, device: str, seed: int) ->
             if not Path(rest).expanduser().is_file():
                 raise InputError(f"{rest} is not a file; features: takes a .npy or .parquet file")
             return Precomputed(Path(rest).expanduser(), spec)
-    if not Path(spec).exists():
+    if not as_path(spec).exists():
         raise InputError(
             f"{spec} does not exist; a family is a model folder, a vector file, hf:MODEL, "
             "features:FILE, tfidf or random"

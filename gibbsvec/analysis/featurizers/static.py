@@ -8,7 +8,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +16,7 @@ from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import tokenize
 from gibbsvec.io.digests import digest, path_digest
+from gibbsvec.io.outputs import as_path
 from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.loading import Vectors, load
 from gibbsvec.vectors.pooling import mean_vectors
@@ -37,7 +37,7 @@ class WordVectors:
     @cached_property
     def _checksum(self) -> str:
         if isinstance(self.vectors, str | os.PathLike):
-            return path_digest(Path(self.vectors))
+            return path_digest(as_path(self.vectors))
         embedding = load(self.vectors)
         parts = vars(embedding.letters) if embedding.letters else {}
         letters = [part for name, part in parts.items() if not name.startswith("_")]  # no caches

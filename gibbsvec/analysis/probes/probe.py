@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Matrix
-from gibbsvec.io.outputs import StrPath
+from gibbsvec.io.outputs import StrPath, as_path
 from gibbsvec.runtime.errors import InputError
 
 _FORMAT = 1
@@ -47,7 +47,7 @@ class Probe:
 
 def load_probe(path: StrPath) -> Probe:
     """Read a probe that `compare` saved."""
-    with np.load(path) as saved:
+    with np.load(as_path(path)) as saved:
         if saved.get("format") != _FORMAT:
             raise InputError(f"{path} is not a probe in this version's format")
         layers = [(saved[f"weight{i}"], saved[f"bias{i}"]) for i in range(saved["depth"])]

@@ -3,12 +3,12 @@
 import os
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names, parse_epsilons
 from gibbsvec.analysis.tasks.settings import TASKS, ContextSettings
 from gibbsvec.analysis.tasks.task import Dataset, Task, make_task
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import flag, split_options
 
@@ -48,7 +48,7 @@ def _users(source: Any, columns: ColumnSettings, span: list[str], epsilons: list
         raise InputError("--span takes two columns, START,END, inside one --context column")
     if not isinstance(source, str | os.PathLike):
         return Dataset("table", source, columns, epsilons=epsilons, span=span)
-    path = Path(source)
+    path = as_path(source)
     if not path.exists():
         raise InputError(f"{source} is neither a file nor one of the tasks {', '.join(TASKS)}")
     files = [path] if path.is_file() or path.is_dir() else []  # a pipe can be read only once

@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.wordnet import sense_counts
 from gibbsvec.execution.executor import Ref
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -66,8 +66,8 @@ def word_potentials(words: CorpusWords, settings: EnsembleSettings) -> np.ndarra
         return np.zeros(len(words.vocabulary))
     if settings.potential_name == "frequency":
         return -words.scaled(words.frequencies)
-    if settings.potential_path and Path(settings.potential_path).is_dir():
-        senses = sense_counts(Path(settings.potential_path), words.vocabulary.words.strings())
+    if settings.potential_path and as_path(settings.potential_path).is_dir():
+        senses = sense_counts(as_path(settings.potential_path), words.vocabulary.words.strings())
         return -words.scaled(np.log(senses.clip(min=1)))
     return _listed_potentials(words, _read_potentials(settings.potential))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
 
@@ -53,7 +54,7 @@ class EnsembleSettings:
                 f"{2**31 - 1}, not {self.microstate!r}"
             )
         source = self.potential_path
-        if source is not None and not Path(source).exists():
+        if source is not None and not as_path(source).exists():
             raise InputError(
                 f"--potential must be {', '.join(POTENTIALS)}, a table or a WordNet folder, "
                 f"and {source} does not exist"

@@ -13,7 +13,7 @@ from gibbsvec.evaluate.settings import BENCHMARKS
 from gibbsvec.io.archives import MAX_BYTES, read_archive, read_folder
 from gibbsvec.io.downloads import Download, fetch, github_archive, github_file
 from gibbsvec.io.files import open_bytes
-from gibbsvec.io.outputs import StrPath
+from gibbsvec.io.outputs import StrPath, as_path
 from gibbsvec.runtime.errors import InputError
 
 
@@ -57,9 +57,9 @@ def load_benchmark(source: StrPath | Benchmark) -> Benchmark:
         return source
     if isinstance(source, str) and (name := _NAMES.get(re.sub("[-_ ]", "", source.lower()))):
         return _read(_locate(name), name)
-    if not Path(source).exists():
+    if not as_path(source).exists():
         raise InputError(f"{source} is neither a path nor one of {', '.join(BENCHMARKS)}")
-    return _read(Path(source), os.fspath(source))
+    return _read(as_path(source), os.fspath(source))
 
 
 def _locate(name: str) -> Path:

@@ -65,8 +65,8 @@ def _batches(path: Path, stream: BinaryIO, size: int, dimensions: int) -> Iterat
                 row = int(wild.any(axis=1).argmax())
                 raise InputError(
                     f"{path}, entry {numbers[row]}: what follows "
-                    f"{spellings[row][:40].decode(errors='replace')!r} is not a vector; the file is "
-                    "damaged, or the word holds a space, which only the text format can keep"
+                    f"{spellings[row][:40].decode(errors='replace')!r} is not a vector; the file "
+                    "is damaged, or the word holds a space, which only the text format can keep"
                 )
             yield Entries(_decode(spellings, numbers, damaged), vectors, numbers)
         done += len(spellings)

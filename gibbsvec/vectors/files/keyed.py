@@ -85,11 +85,18 @@ def _from_keys(source: object, keys: list[Any], vectors: np.ndarray) -> Embeddin
     return from_arrays(source, map(str, keys), vectors)
 
 
-class _InertUnpickler(pickle.Unpickler):
+class _InertUnpickler(pickle._Unpickler):
     """Imports and calls nothing: each class of a plain file becomes a record of what it was given.
 
-    NumPy's own classes would not do, since a pickle can make them read any address.
+    NumPy's own classes would not do, since a pickle can make them read any address. Nor would the
+    unpickler written in C, which reserves as much memory as a file tells it to.
     """
+
+    dispatch = {  # noqa: RUF012
+        code: step
+        for code, step in pickle._Unpickler.dispatch.items()
+        if code != pickle.BYTEARRAY8[0]
+    }
 
     def find_class(self, module: str, name: str) -> type:
         if (module, name) not in _PLAIN_CLASSES:
