@@ -35,7 +35,7 @@ def best_lookup(sample: Sample, epsilon: float | None = None, *, rough: bool = F
         found, hits = _commonest(pooled, starts)
         most_hits = hits
     elif epsilon is not None and sample.points is not None:
-        from gibbsvec.analysis.ceilings.balls import fullest_balls  # classes need no Numba
+        from gibbsvec.analysis.ceilings.points.balls import fullest_balls  # classes need no Numba
 
         (radius,) = parse_epsilons(epsilon)
         found, hits, most_hits = fullest_balls(pooled.targets, pooled.counts, starts, radius, rough)

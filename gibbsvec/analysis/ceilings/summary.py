@@ -7,7 +7,6 @@ import numpy as np
 
 from gibbsvec.analysis.ceilings.bounds import certified_ceiling, held_out_floor
 from gibbsvec.analysis.ceilings.fano import list_fano_ceiling
-from gibbsvec.analysis.ceilings.grid import make_grid
 from gibbsvec.analysis.ceilings.information import (
     corrected_entropy,
     held_out_entropy,
@@ -15,6 +14,7 @@ from gibbsvec.analysis.ceilings.information import (
 )
 from gibbsvec.analysis.ceilings.intervals import largest_group, upper_limit
 from gibbsvec.analysis.ceilings.lookup import best_lookup
+from gibbsvec.analysis.ceilings.points.grid import make_grid
 from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample, totals_by_code
 from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings, parse_epsilons

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from gibbsvec.analysis.ceilings.bounds import certified_ceiling
 from gibbsvec.analysis.ceilings.information import cross_entropy
-from gibbsvec.analysis.ceilings.packing import (
+from gibbsvec.analysis.ceilings.points.packing import (
     greedy_packing,
     nearest_packing_point,
     theorem_2_figure,

@@ -6,7 +6,7 @@ import numpy as np
 
 from gibbsvec.analysis.ceilings.bounds import certified_ceiling
 from gibbsvec.analysis.ceilings.lookup import is_hit
-from gibbsvec.analysis.ceilings.packing import theorem_2_figure
+from gibbsvec.analysis.ceilings.points.packing import theorem_2_figure
 from gibbsvec.analysis.experiments.catalog import ExperimentSettings
 from gibbsvec.analysis.experiments.decoders import DecoderGrid, best_on_test
 from gibbsvec.analysis.experiments.outputs import Row, draw_accuracies, save_figure, save_results

@@ -12,10 +12,10 @@ import numpy as np
 
 from gibbsvec.analysis.ceilings.codes import encode_rows
 from gibbsvec.analysis.ceilings.fano import list_fano_ceiling
-from gibbsvec.analysis.ceilings.grid import make_grid
 from gibbsvec.analysis.ceilings.information import plug_in_entropy
 from gibbsvec.analysis.ceilings.lookup import is_hit
-from gibbsvec.analysis.ceilings.packing import (
+from gibbsvec.analysis.ceilings.points.grid import make_grid
+from gibbsvec.analysis.ceilings.points.packing import (
     greedy_packing,
     nearest_packing_point,
     theorem_2_figure,

@@ -7,7 +7,7 @@ import numpy as np
 from gibbsvec.analysis.ceilings.fano import list_fano_ceiling
 from gibbsvec.analysis.ceilings.information import Information, sample_information
 from gibbsvec.analysis.ceilings.lookup import best_lookup
-from gibbsvec.analysis.ceilings.packing import greedy_packing
+from gibbsvec.analysis.ceilings.points.packing import greedy_packing
 from gibbsvec.analysis.ceilings.sample import Sample, make_sample
 from gibbsvec.analysis.ceilings.settings import parse_epsilons
 from gibbsvec.runtime.errors import InputError

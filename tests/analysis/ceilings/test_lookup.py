@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from gibbsvec import InputError
 from gibbsvec.analysis import best_lookup, list_fano_ceiling, make_sample
-from gibbsvec.analysis.ceilings import balls, grid
-from gibbsvec.analysis.ceilings.ball_bounds import bound_by_pairs
 from gibbsvec.analysis.ceilings.information import plug_in_entropy
 from gibbsvec.analysis.ceilings.lookup import is_hit
+from gibbsvec.analysis.ceilings.points import balls, grid
+from gibbsvec.analysis.ceilings.points.ball_bounds import bound_by_pairs
 
 seeds = st.integers(0, 10**6)
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from gibbsvec.analysis.ceilings.ball_bounds import (
+from gibbsvec.analysis.ceilings.points.ball_bounds import (
     bound_by_boxes,
     bound_by_pairs,
     squared_distances,

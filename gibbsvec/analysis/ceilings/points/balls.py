@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from gibbsvec.analysis.ceilings.ball_search import search_utterances
+from gibbsvec.analysis.ceilings.points.ball_search import search_utterances
 from gibbsvec.runtime.progress import track
 from gibbsvec.runtime.threads import run_ahead
 

@@ -1,0 +1,1 @@
+"""Meanings that are points: the fullest ε-balls, grids and packings."""
