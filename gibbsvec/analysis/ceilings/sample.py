@@ -14,6 +14,7 @@ from gibbsvec.analysis.ceilings.codes import (
     representatives,
     tally,
 )
+from gibbsvec.analysis.ceilings.settings import SAMPLED, check_choice
 from gibbsvec.runtime.errors import InputError
 
 MAX_OBSERVATIONS = 10**15  # whole numbers stay exact in float64
@@ -39,10 +40,18 @@ class Sample:
     context_labels: pa.Array | None = None
     group_labels: pa.Array | None = None
     kept_rows: np.ndarray | None = None
-    """Each row's place in its table, if some were left out."""
+    """Each row's place in its table, unless they match. A table's row may give several, or none."""
     rows_left_out: int = 0
     missing: dict[str, int] = field(default_factory=dict)
     """The empty cells in each column of the table that had some."""
+    utterance_parts: tuple[pa.Array, ...] = ()
+    """If an utterance is several columns, each column's text for each utterance code."""
+    layout: str = "single"
+    """What a row of the table held: one of `LAYOUTS`."""
+    reading: str | None = None
+    """How the table's cells were understood, as a sentence, unless each was one label."""
+    sampled: str | None = None
+    """What was drawn at random, "texts" or "rows". None leaves it to `sampled_unit`."""
 
     @property
     def size(self) -> int:
@@ -68,7 +77,7 @@ class Sample:
 
     def with_inputs(self, inputs: np.ndarray) -> "Sample":
         """The same rows for a decoder that is given `inputs`, one code a row, as utterances."""
-        return replace(self, utterances=inputs, utterance_labels=None)
+        return replace(self, utterances=inputs, utterance_labels=None, utterance_parts=())
 
     def in_context(self) -> "Sample":
         """The same rows with each (utterance, context) pair as one utterance."""
@@ -126,11 +135,17 @@ def make_sample(
     *,
     contexts: Any = None,
     groups: Any = None,
+    sampled: str | None = None,
 ) -> Sample:
     """A sample from columns of equal length, whose rows keep their order.
 
     `meanings` is a column of labels, or an array, DataFrame or list with one point a row.
+
+    >>> sample = make_sample(["bank", "bank", "bass"], ["river", "money", "fish"], [3, 5, 2])
+    >>> sample.size, sample.utterance_counts().tolist()
+    (10, [8, 2])
     """
+    check_choice("sampled", sampled, SAMPLED)
     columns = (utterances, meanings, counts, contexts, groups)
     lengths = {len(column) for column in columns if column is not None}
     if len(lengths) > 1:
@@ -147,7 +162,7 @@ def make_sample(
     if groups is not None:
         groups, group_labels = encode_labels(groups)
     labels = (utterance_labels, meaning_labels, context_labels, group_labels)
-    return Sample(utterances, meanings, counts, points, contexts, groups, *labels)
+    return Sample(utterances, meanings, counts, points, contexts, groups, *labels, sampled=sampled)
 
 
 def whole_counts(counts: Any, rows: int) -> np.ndarray:

@@ -8,6 +8,8 @@ from typing import Any
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
 
+LAYOUTS = ("single", "raters", "counts")
+SAMPLED = ("texts", "rows")
 # Squared distances near ε must neither overflow nor vanish.
 _EPSILON_RANGE = (1e-100, 1e100)
 
@@ -16,21 +18,54 @@ _EPSILON_RANGE = (1e-100, 1e100)
 class ColumnSettings:
     """The roles of a table's columns."""
 
-    utterance: str = setting("utterance", "Column of what was said.")
+    utterance: str | Sequence[str] = setting(
+        ("utterance",),
+        "Column of what was said, or several joined by commas, such as premise,hypothesis.",
+        typed_as=list[str],
+    )
     meaning: str | Sequence[str] = setting(
         ("meaning",),
-        "Column of what was meant, or several joined by commas. They hold coordinates if there "
-        "is an --epsilon, and labels if not.",
+        "Column of what was meant, or several joined by commas: one for each rater, for each "
+        "label's count or, with an --epsilon, for each coordinate.",
         typed_as=list[str],
     )
     context: str | Sequence[str] | None = setting(
         None, "Column of the context, or several joined by commas.", typed_as=list[str] | None
     )
-    count: str | None = setting(None, "Column of how many times each row was observed.")
+    count: str | None = setting(
+        None,
+        "Column of how many times each row was observed. By default, one named count if there is "
+        "one; '' for none.",
+    )
     group: str | None = setting(
         None, "Column of the speaker or document, where its rows are not independent."
     )
     encoding: str = setting("utf-8", "Text encoding of the table.")
+    layout: str | None = setting(
+        None,
+        "What a row's meaning cells hold. single: one label. raters: a label from each rater. "
+        "counts: how many raters chose each label. By default, told from the cells.",
+    )
+    separator: str | None = setting(
+        None, "What stands between labels that are joined in a cell. By default, told from them."
+    )
+    sampled: str | None = setting(
+        None,
+        "texts: the bounds hold for new texts. rows: they hold for new observations of a language "
+        "that has these texts. By default, told from the table.",
+    )
+
+    def __post_init__(self) -> None:
+        check_choice("layout", self.layout, LAYOUTS)
+        check_choice("sampled", self.sampled, SAMPLED)
+        several = len(column_names(self.meaning)) > 1
+        if self.separator is not None and (
+            not self.separator or several or self.layout == "single"
+        ):
+            raise InputError(
+                "--separator takes the text between the labels in one --meaning column, and does "
+                "not go with --layout single"
+            )
 
 
 @dataclass(frozen=True)
@@ -50,6 +85,12 @@ class BoundSettings:
         check_range(self, "confidence", 0.5, 0.999999999)
         check_range(self, "seed", 0, 2**32 - 1)
         parse_epsilons(self.epsilon)
+
+
+def check_choice(name: str, value: str | None, choices: Sequence[str]) -> None:
+    """Refuse a value that is neither one of `choices` nor left to be told from the table."""
+    if value is not None and value not in choices:
+        raise InputError(f"--{name} takes {' or '.join(choices)}, not {value!r}")
 
 
 def column_names(columns: str | Sequence[str] | None) -> list[str]:

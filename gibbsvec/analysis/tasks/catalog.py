@@ -35,12 +35,18 @@ def _named(
 ) -> Dataset:
     defaults = vars(ColumnSettings()) | {"span": None}
     for option, value in (vars(columns) | {"span": context.span}).items():
-        if column_names(value) != column_names(defaults[option]):
+        if option != "sampled" and _names(value) != _names(defaults[option]):
             raise InputError(f"{flag(option)} is for your own tables, not for the task {name}")
     dataset = import_module(f"{__package__}.{name.replace('-', '_')}").load()
     if epsilons and not dataset.epsilons:
         raise InputError(f"the meanings of {name} are classes, so it takes no --epsilon")
+    if columns.sampled:
+        dataset = replace(dataset, columns=replace(dataset.columns, sampled=columns.sampled))
     return replace(dataset, epsilons=epsilons or dataset.epsilons)
+
+
+def _names(value: Any) -> list[str] | None:
+    return None if value is None else column_names(value)
 
 
 def _users(source: Any, columns: ColumnSettings, span: list[str], epsilons: list[float]) -> Dataset:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gibbsvec.runtime.settings import setting
 
-TASKS = ("colors", "xkcd", "homographs", "zero-pronoun", "topics")
+TASKS = ("colors", "xkcd", "homographs", "zero-pronoun", "circa", "chaosnli", "topics")
 """Each has a module here, named with underscores, with a function `load() -> Dataset`."""
 
 

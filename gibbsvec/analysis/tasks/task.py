@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
+from gibbsvec.analysis.ceilings.reading import read_sample_and_table, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample
-from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
+from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.featurizers.protocol import Inputs
 from gibbsvec.io.digests import digest, path_digest
-from gibbsvec.io.tables.reader import read_table
 from gibbsvec.runtime.errors import InputError
 
 _Marked = tuple[str, int, int]
@@ -85,8 +84,10 @@ def make_task(dataset: Dataset, with_context: bool) -> Task:
     if not with_context:
         columns = replace(columns, context=None)
     span = list(dataset.span) if with_context else []
-    table = _read_columns(dataset, columns, span)
-    sample = read_sample(table, columns, points=bool(dataset.epsilons))
+    others = [*span, *(dataset.rule or ())[1:]]
+    sample, table = read_sample_and_table(
+        dataset.table, columns, points=bool(dataset.epsilons), others=others, numeric=span
+    )
     if not dataset.description:  # a user's table
         warn_of_lookalikes(sample)
     kept = np.arange(len(table)) if sample.kept_rows is None else sample.kept_rows
@@ -120,18 +121,6 @@ def make_task(dataset: Dataset, with_context: bool) -> Task:
         list(dataset.epsilons),
         rules,
         {file.name: path_digest(file) for file in dataset.files},
-    )
-
-
-def _read_columns(dataset: Dataset, columns: ColumnSettings, span: list[str]) -> pa.Table:
-    meaning, count = column_names(columns.meaning), [columns.count] if columns.count else []
-    names = [columns.utterance, *meaning, *count, columns.group, *column_names(columns.context)]
-    names += [*span, *(dataset.rule or ())[1:]]
-    return read_table(
-        dataset.table,
-        [name for name in dict.fromkeys(names) if name is not None],
-        numeric=[*count, *span, *(meaning if dataset.epsilons else ())],
-        encoding=columns.encoding,
     )
 
 

@@ -13,7 +13,7 @@ from gibbsvec.io.downloads import Download, fetch, find_local, github_file
 DOWNLOAD = Download(
     "meaning/c3_data.json",
     github_file("uwdata/c3", "d3576c7615ab0d6b2d81252a362599a9fd900d63", "data/xkcd/c3_data.json"),
-    checksum=None,
+    "bee4ebf6d1c1fe6379d2ec37a7c00b592aebb44a",
 )
 
 

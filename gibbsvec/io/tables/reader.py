@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +37,7 @@ def read_table(
     *,
     numeric: Sequence[str] = (),
     nested: Sequence[str] = (),
+    optional: Sequence[str] = (),
     encoding: str = "utf-8",
 ) -> pa.Table:
     """Read some columns of a table, or all of them, under the names asked for.
@@ -45,19 +46,24 @@ def read_table(
     any other. An empty cell is null. A name such as "example.premise" reaches into objects.
 
     The `nested` columns may also hold lists or objects, which come as lists of strings and as
-    maps from string to string. Any other column that is named must hold single values.
+    maps from string to string. Any other column that is named must hold single values. A column
+    that is both `nested` and `numeric` is float64 if it can be. The `optional` columns come too,
+    if the table has them.
 
     >>> rows = {"item": [{"text": "hi"}], "votes": [{"yes": 3}], "labels": [[1, 2]]}
     >>> read_table(rows, ["item.text", "votes", "labels"], nested=["votes", "labels"]).to_pylist()
     [{'item.text': 'hi', 'votes': [('yes', '3')], 'labels': ['1', '2']}]
     """
     reading = _Reading(columns, encoding, nested=nested, numeric=numeric, whole=True)
+    reading.optional = optional
     parts = list(reading.tables(source))
     with _naming(source):
         table = _joined(parts)
-        for name, at in find_columns(table.column_names, numeric).items():
-            numbers = as_floats(table[at], name, semicolons=";" in reading.separators)
-            table = table.set_column(at, table.column_names[at], numbers)
+        present = [name for name in numeric if name in table.column_names or name not in optional]
+        for name, at in find_columns(table.column_names, present).items():
+            with suppress(InputError) if name in nested else nullcontext():
+                numbers = as_floats(table[at], name, semicolons=";" in reading.separators)
+                table = table.set_column(at, table.column_names[at], numbers)
     return table
 
 
@@ -109,6 +115,7 @@ class _Reading:
     encoding: str
     nested: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    optional: Sequence[str] = ()
     others: bool = False
     whole: bool = False
     row_groups: Sequence[int] | None = None
@@ -131,7 +138,7 @@ class _Reading:
 
     def batches(self, source: Any) -> Any:
         """Runs of rows as the source has them, each as its length and its columns."""
-        needed = None if self.others else self.columns
+        needed = None if self.others or self.columns is None else [*self.columns, *self.optional]
         if not isinstance(source, str | os.PathLike):
             yield from read_from_memory(source, needed, self.whole)
             return
@@ -164,6 +171,8 @@ class _Reading:
             names = {folded(name) for name, _ in found}
             found += [(it, [None] * length) for it in self.columns or () if folded(it) not in names]
         positions = find_columns([name for name, _ in found], self.columns)
+        present = [name for name in self.optional if folded(name) in map(folded, header)]
+        positions |= find_columns(header, present)
         columns = {name: self._convert(name, found[at][1]) for name, at in positions.items()}
         for at, (name, cells) in enumerate(found if self.others else ()):
             is_single = not is_nested(cells) and "binary" not in str(getattr(cells, "type", ""))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gibbsvec.analysis import best_lookup, load_task, measure_ceiling
-from gibbsvec.analysis.tasks import colors, homographs, xkcd, zero_pronoun
+from gibbsvec.analysis.tasks import circa, colors, homographs, xkcd, zero_pronoun
 from gibbsvec.runtime.errors import InputError
 
 
@@ -55,6 +55,34 @@ def test_c3_cells_are_a_colour_and_a_term(tmp_path):
     ]
 
 
+def test_a_changed_xkcd_download_is_not_kept(monkeypatch):
+    monkeypatch.delenv("GIBBSVEC_DATA", raising=False)
+    changed = json.dumps({"terms": ["red"], "color": [50, 70, 60], "T": [0, 7]})
+    monkeypatch.setattr(
+        "gibbsvec.io.downloads._receive", lambda _, received, *rest: write(received, changed)
+    )
+    with pytest.raises(InputError, match="not bee4ebf6"):
+        xkcd.load()
+
+
+def test_circa_with_and_without_the_question(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIBBSVEC_DATA", str(tmp_path))
+    (tmp_path / "meaning").mkdir()
+    rows = [
+        "question-X\tanswer-Y\tjudgements",
+        "Tea?\tIt is late.\tNo#No#Yes, if",
+        "Bed?\tIt is late.\tYes#Yes",
+    ]
+    write(tmp_path / circa.DOWNLOAD.path, *rows)
+    alone, asked = load_task("circa"), load_task("circa", with_context=True, sampled="texts")
+    assert (alone.inputs.texts, alone.labels.tolist()) == (
+        ["It is late."],
+        ["No", "Yes, if", "Yes"],
+    )
+    assert asked.inputs.texts == ["Bed?\nIt is late.", "Tea?\nIt is late."]
+    assert asked.sample.sampled == "texts"
+
+
 def test_homograph_offsets_become_characters(tmp_path):
     header = '"homograph"\t"wordid"\t"sentence"\t"start"\t"end"'
     write(tmp_path / "train" / "bass.tsv", header, '"bass"\t"fish"\t"Café ""à"" bass"\t11\t15')
@@ -99,7 +127,8 @@ def test_the_generated_task_is_ambiguous_and_context_helps():
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("colors", 42_309), ("xkcd", 2_677_400), ("homographs", 16_102)]
+    ("name", "size"),
+    [("colors", 42_309), ("xkcd", 2_677_400), ("homographs", 16_102), ("chaosnli", 151_400)],
 )
 def test_real_tasks_have_their_known_sizes(shared_data, name, size):
     sample = load_task(name).sample

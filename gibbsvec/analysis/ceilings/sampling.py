@@ -1,0 +1,52 @@
+"""What was drawn at random to make a table, which decides what its bounds must hold for.
+
+An annotation study draws texts and has each labelled a few times, so its bounds must allow for the
+luck of the texts. A corpus draws rows, and a text recurs because it is common.
+"""
+
+import numpy as np
+
+from gibbsvec.analysis.ceilings.codes import tally
+from gibbsvec.analysis.ceilings.sample import Sample
+
+_FEWEST_TEXTS = 20
+_MOST_RATERS = 250
+_COMMON_WORD_SHARE = 1 / 40
+
+
+def sampled_unit(sample: Sample) -> str:
+    """Either "texts" or "rows". Where the table could be either, texts, whose bounds are wider."""
+    if sample.sampled:
+        return sample.sampled
+    if sample.groups is not None and not (sample.layout != "single" and groups_hold_texts(sample)):
+        return "rows"
+    sizes = sample.utterance_counts()
+    sizes = sizes[sizes > 0]
+    if len(sizes) < _FEWEST_TEXTS or meanings_belong_to_utterances(sample):
+        return "rows"
+    return "texts" if sample.layout != "single" or not _are_frequencies(sizes) else "rows"
+
+
+def meanings_belong_to_utterances(sample: Sample) -> bool:
+    """Whether most observations are of a class that only one utterance has, as senses are."""
+    if sample.points is not None:
+        return False
+    meanings, _, counts = tally(sample.meanings, sample.utterances, sample.counts)
+    return bool(2 * counts[np.bincount(meanings)[meanings] == 1].sum() > sample.size)
+
+
+def groups_hold_texts(sample: Sample) -> bool:
+    """Whether there are groups, and all the labels of each utterance lie in one of them."""
+    if sample.groups is None:
+        return False
+    utterances, _, _ = tally(sample.utterances, sample.groups, sample.counts)
+    return bool((np.diff(utterances) > 0).all())
+
+
+def _are_frequencies(sizes: np.ndarray) -> bool:
+    """Whether these numbers of labels look like how often things are said, and not planned."""
+    usual = np.sort(sizes)[len(sizes) // 2]
+    if usual > 1 and np.mean(sizes == usual) > 0.5:
+        return False
+    is_skewed = sizes.min() == 1 and sizes.max() > _COMMON_WORD_SHARE * sizes.sum()
+    return bool(is_skewed or sizes.max() > _MOST_RATERS)
