@@ -1,6 +1,7 @@
 """Time the evaluator against gensim: python benchmarks/evaluation.py VECTORS [PART]...
 
-VECTORS needs 75,000 words or more. PART is speed, files or memory; by default, all three.
+VECTORS needs 75,000 words or more. PART is speed, files, memory, libraries or layers.
+By default, all run.
 """
 
 import random
@@ -17,6 +18,7 @@ WORDS = 75_000
 MANY_WORDS = 1_000_000
 GENSIM_QUESTIONS = 1500
 FIVE_METHODS = ("3cosadd", "3cosmul", "3cosavg", "lrcos", "pairdistance")
+MODELS = ("google-bert/bert-base-uncased", "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M")
 QUIET = {"stdout": subprocess.DEVNULL}
 
 
@@ -68,6 +70,18 @@ def memory(vectors, scratch):
     )
 
 
+def libraries(vectors, scratch):
+    """CPU seconds of our logistic regressions and ranks, and of the libraries' in their place."""
+    print(in_child(time_libraries, vectors), end="")
+
+
+def layers(vectors, scratch):
+    """Each layer of some transformers on word similarity, beside the vectors."""
+    for model in MODELS:
+        arguments = ("-b", "simlex-999", "-b", "men", "--layers", "all", "--resamples", 0)
+        measure_gibbsvec("evaluate", vectors, f"hf:{model}", *arguments)
+
+
 def in_child(function, *arguments):
     """Heavy steps run apart, since a measured process inherits this one's peak memory."""
     call = f"import evaluation, sys; evaluation.{function.__name__}(*sys.argv[1:])"
@@ -97,6 +111,41 @@ def add_words(source, target):
     print(vectors.nbytes / 1e6)
 
 
+def time_libraries(vectors):
+    from unittest.mock import patch
+
+    import numpy as np
+    from scipy.stats import rankdata
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
+
+    from gibbsvec.evaluate import evaluate, resampling
+    from gibbsvec.evaluate.solve import methods
+
+    with patch.object(methods, "fit_logistic", wraps=methods.fit_logistic) as spy:
+        evaluate(vectors, "bats", "lrcos", resamples=0)
+    fits = [call.args for call in spy.call_args_list]
+    generator = np.random.default_rng(0)
+    pairs, drawn = generator.random((2, 3000)), generator.integers(3000, size=(1000, 3000))
+    counts = np.hstack(list(resampling.draw_counts(3000, 1000, generator)))
+    resampling.spearman(*pairs, counts)  # compiled before it is timed
+    steps = {
+        "LRCos on BATS": lambda: [methods.fit_logistic(*fit) for fit in fits],
+        "with scikit-learn": lambda: [
+            LogisticRegression().fit(samples, labels, row)
+            for samples, labels, weights in fits
+            for row in weights
+        ],
+        "1,000 resamples of 3,000 pairs": lambda: resampling.spearman(*pairs, counts),
+        "SciPy's ranks alone": lambda: rankdata(pairs[:, drawn], axis=2),
+    }
+    with threadpool_limits(1):
+        for name, step in steps.items():
+            start = time.process_time()
+            step()
+            print(f"{name}: {time.process_time() - start:.2f} CPU seconds")
+
+
 def time_gensim(vectors, scratch):
     """Seconds a question on a random sample of BATS, which keeps its share of unknown words."""
     from gensim.models import KeyedVectors
@@ -120,7 +169,7 @@ def time_gensim(vectors, scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, files, memory)}
+    parts = {part.__name__: part for part in (speed, files, memory, libraries, layers)}
     with TemporaryDirectory() as folder:
         cut = Path(folder, "vectors.bin")
         in_child(cut_vectors, Path(sys.argv[1]).resolve(), cut)

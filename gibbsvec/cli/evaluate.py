@@ -8,11 +8,12 @@ import typer
 
 from gibbsvec.cli.options import with_settings
 from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
+from gibbsvec.transformer.settings import WordSettings
 
 
-@with_settings(EvaluationSettings)
+@with_settings(EvaluationSettings, WordSettings)
 def evaluate(
-    vectors: Annotated[list[str], typer.Argument(help="Model folders or vector files.")],
+    vectors: Annotated[list[str], typer.Argument(help="Model folders, vector files or hf:MODEL.")],
     benchmark: Annotated[
         list[str] | None,
         typer.Option(
@@ -47,6 +48,7 @@ def evaluate(
     \b
     gibbsvec evaluate model
     gibbsvec evaluate model glove.txt -b bats -m lrcos --heat-map bats.png
+    gibbsvec evaluate model hf:google-bert/bert-base-uncased -b simlex-999 --layers 0,4,12
     """
     from gibbsvec import evaluate as scoring
     from gibbsvec.io.figures import check_figure_path

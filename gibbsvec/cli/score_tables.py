@@ -24,8 +24,12 @@ def print_results(results: Sequence[Result], *, relations: bool = False) -> None
     _print_totals(tests)
     print("Accuracy is in percent. Coverage is the share of questions whose words are known,")
     print('and "if known" is the score on those alone.')
-    if len(names) > 1:
-        print(f"Differences are paired, from {names[0]}; * marks an interval that excludes 0.")
+    if len(names) == 1:
+        return
+    print(f"Differences are paired, from {names[0]}; * marks an interval that excludes 0.")
+    if (common := results[0].common_words) is not None:
+        print(f"They use only the {common:,} words that all the vectors have, as questions and as")
+        print('answers; "in common" is the score on those.')
 
 
 def _print_parts(test: Sequence[Result], relations: bool) -> None:
@@ -35,13 +39,22 @@ def _print_parts(test: Sequence[Result], relations: bool) -> None:
         titles += _SCORE_TITLES
         rows = [([name, *_cells(s)], style) for name, (s,), style in _parts(test, relations)]
     else:
-        titles += [f"{result.vectors}\nscore (coverage)" for result in test]
+        in_common = "" if test[0].common_score is None else " in common"
+        titles += [f"{result.vectors}\nscore (coverage){in_common}" for result in test]
         rows = [
-            ([name, *(f"{_number(s.score)}{_star(s)} ({s.coverage:4.0%})" for s in scores)], style)
+            ([name, *map(_side_by_side, scores)], style)
             for name, scores, style in _parts(test, relations)
         ]
     if len(rows) > 1:
         _print_table(titles, rows, labels=1)
+
+
+def _side_by_side(score: Score) -> str:
+    """The star goes with the figure whose difference it judges."""
+    coverage = f"({score.coverage:4.0%})"
+    if score.common_score is None:
+        return f"{_number(score.score)}{_star(score)} {coverage}"
+    return f"{_number(score.score)} {coverage} {_number(score.common_score):>8}{_star(score)}"
 
 
 def _parts(test: Sequence[Result], relations: bool) -> Iterator[tuple[str, list[Score], str]]:
@@ -58,13 +71,16 @@ def _print_totals(tests: Sequence[Sequence[Result]]) -> None:
         for result in test:
             first = result is test[0]
             cells = [result.benchmark, result.method] if first else ["", ""]
-            cells += [result.vectors] * several + _cells(result)
+            percent = result.correct is not None
+            cells += [result.vectors] * several + _cells(result) + [f"{result.words:,}"]
+            if result.common_score is not None:
+                cells.append(_number(result.common_score, percent))
             if result.difference:
-                percent = result.correct is not None
                 change = _number(result.difference.score, percent, "+") + _star(result)
                 cells += [change, _interval(result.difference, percent)]
             rows.append((cells, ""))
-    titles = ["benchmark", "method", *["vectors"] * several, *_SCORE_TITLES]
+    titles = ["benchmark", "method", *["vectors"] * several, *_SCORE_TITLES, "words"]
+    titles += ["in common"] * (tests[0][0].common_score is not None)
     _print_table(titles + ["difference", "95% interval"] * several, rows, labels=2 + several)
 
 

@@ -2,22 +2,25 @@
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
 from gibbsvec.evaluate.benchmarks.kinds import Analogies, Benchmark, Similarities
-from gibbsvec.evaluate.lexicon import Candidates, build_lexicon, find_candidates
+from gibbsvec.evaluate.lexicon import Candidates, build_lexicon
 from gibbsvec.evaluate.results import Result
 from gibbsvec.evaluate.scoring import pair_cosines, score_analogies, score_similarities
 from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
 from gibbsvec.evaluate.solve.solving import solve
+from gibbsvec.evaluate.sources import CommonVocabulary, is_transformer, load_each, name_vectors
 from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import split_options
+from gibbsvec.transformer.settings import WordSettings
 from gibbsvec.vectors.files.trust import takes_trust_pickle
-from gibbsvec.vectors.loading import Vectors, as_sources, load
+from gibbsvec.vectors.loading import Vectors
 
 logger = logging.getLogger(__name__)
 
@@ -35,28 +38,71 @@ def evaluate(
 ) -> list[Result]:
     """One result for each set of vectors, benchmark and method, in that order.
 
-    `vectors` is anything that `gibbsvec.load` takes, a list of such, or a dict of them by name;
-    each after the first gets its paired difference from the first. `benchmarks` are names, paths
-    or values. `methods` apply to analogies, and "all" stands for every one. With `answers`, each
-    result holds a table of its questions. `options` are the fields of `EvaluationSettings`.
+    `vectors` is anything that `gibbsvec.load` takes or "hf:MODEL", a list of such, or a dict of
+    them by name. Each after the first gets its paired difference from the first, on the words that
+    all have. `benchmarks` are names, paths or values. `methods` apply to analogies, and "all"
+    stands for every one. With `answers`, each result holds a table of its questions. `options` are
+    those of `gibbsvec evaluate`.
+
+    >>> vectors = (["cat", "dog", "car"], [[1, 0], [1, 0.2], [0, 1]])
+    >>> rated = Similarities("mine", [("cat", "dog", 8), ("dog", "car", 2), ("cat", "car", 1)])
+    >>> [(result.benchmark, result.score) for result in evaluate(vectors, rated)]
+    [('mine', 1.0)]
     """
-    (settings,) = split_options(options, EvaluationSettings)
+    settings, word_settings = split_options(options, EvaluationSettings, WordSettings)
     chosen_methods = _choose_methods([methods] if isinstance(methods, str) else methods)
     if isinstance(benchmarks, str | os.PathLike | Analogies | Similarities):
         benchmarks = [benchmarks]
     loaded = [load_benchmark(benchmark) for benchmark in benchmarks]
-    sources = _name_vectors(vectors)
+    sources = name_vectors(vectors)
     if not (sources and loaded and chosen_methods):
         raise InputError("evaluating needs vectors, a benchmark and a method")
+    if all(map(is_transformer, sources.values())) and not settings.gensim_rules:
+        settings = replace(settings, letters=True)  # there is no other vocabulary to keep to
 
-    results: list[Result] = []
-    first: list[Result] = []
-    for name, candidates in _load_each(sources, settings):
-        own = list(_evaluate_one(name, candidates, loaded, chosen_methods, settings, answers))
-        results += map(Result.against, own, first) if first else own
-        first = first or own
+    def score(name: str, candidates: Candidates, with_answers: bool) -> list[Result]:
+        return list(_evaluate_one(name, candidates, loaded, chosen_methods, settings, with_answers))
+
+    common, own = CommonVocabulary(), {}
+    names: dict[str, list[str]] = {given: [] for given in sources}
+    for given, name, candidates in load_each(sources, common, loaded, settings, word_settings):
+        names[given].append(name)
+        if not settings.common_vocabulary:
+            own[name] = score(name, candidates, answers)
         del candidates  # before the next vectors are loaded
-    return results
+    cut = {name: common.cut[name] for group in names.values() for name in group}
+    if settings.common_vocabulary:
+        if not common:
+            raise InputError("the vectors have no word in common; drop --common-vocabulary")
+        logger.info("The vectors have %s words in common", f"{len(common):,}")
+        own = {name: score(name, candidates, answers) for name, candidates in cut.items()}
+    return _pair(own, cut, len(common), partial(score, with_answers=False))
+
+
+def _pair(
+    own: dict[str, list[Result]],
+    cut: dict[str, Candidates],
+    common_words: int,
+    score: Callable[[str, Candidates], list[Result]],
+) -> list[Result]:
+    """The `own` results with their differences, for which each is scored on the words in `cut`.
+
+    Otherwise a smaller vocabulary would gain by having fewer wrong answers to give.
+    """
+    larger = {name for name, candidates in cut.items() if len(candidates) < own[name][0].words}
+    if larger and not common_words:
+        logger.warning("The vectors have no word in common, so there are no paired differences")
+        return [result for name in cut for result in own[name]]
+    shared = {name: score(name, cut[name]) if name in larger else own[name] for name in cut}
+    first = next(iter(cut))
+    return [
+        replace(
+            result.paired(common, None if name == first else base, is_cut=bool(larger)),
+            common_words=common_words if larger else None,
+        )
+        for name in cut
+        for result, common, base in zip(own[name], shared[name], shared[first], strict=True)
+    ]
 
 
 def _choose_methods(names: Iterable[str]) -> list[str]:
@@ -69,34 +115,6 @@ def _choose_methods(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _name_vectors(vectors: Any) -> dict[str, Vectors]:
-    if isinstance(vectors, Mapping):
-        return {str(name): source for name, source in vectors.items()}
-    named, uses = {}, Counter[str]()
-    for source in as_sources(vectors):
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "vectors"
-        uses[name] += 1
-        named[name if uses[name] == 1 else f"{name} ({uses[name]})"] = source
-    return named
-
-
-def _load_each(
-    sources: dict[str, Vectors], settings: EvaluationSettings
-) -> Iterator[tuple[str, Candidates]]:
-    """One set of vectors at a time, unless their common vocabulary is wanted."""
-    each = (
-        (name, find_candidates(name, load(source), settings)) for name, source in sources.items()
-    )
-    if not settings.common_vocabulary:
-        return each
-    every = dict(each)
-    common = set.intersection(*(set(candidates.keys) for candidates in every.values()))
-    if not common:
-        raise InputError("the vectors have no word in common; drop --common-vocabulary")
-    logger.info("The vectors have %s words in common", f"{len(common):,}")
-    return ((name, candidates.among(common)) for name, candidates in every.items())
-
-
 def _evaluate_one(
     name: str,
     candidates: Candidates,
@@ -107,23 +125,23 @@ def _evaluate_one(
 ) -> Iterator[Result]:
     if with_answers:
         from gibbsvec.evaluate.answers import analogy_answers, similarity_answers
-    if settings.letters and not candidates.embedding.letters:
-        logger.warning("%s cannot build vectors from letters; its unknown words stay unknown", name)
     words = (word for benchmark in benchmarks for word in benchmark.words())
     lexicon = build_lexicon(candidates, words, settings)
     jobs = [(one, method) for one in benchmarks if isinstance(one, Analogies) for method in methods]
     solutions = iter(solve(jobs, lexicon, settings, in_full=with_answers) if jobs else ())
     for benchmark in benchmarks:
         labels = {"vectors": name, "benchmark": benchmark.name, "method": SIMILARITY_METHOD}
-        table = None
+        table, size = None, len(candidates)
         if isinstance(benchmark, Similarities):
             cosines = pair_cosines(benchmark, lexicon)
             if with_answers:
                 table = similarity_answers(benchmark, cosines, **labels)
-            yield score_similarities(benchmark, cosines, settings, answers=table, **labels)
+            yield score_similarities(
+                benchmark, cosines, settings, answers=table, words=size, **labels
+            )
             continue
         for method, solved in zip(methods, solutions, strict=False):
             labels["method"] = method
             if with_answers:
                 table = analogy_answers(benchmark, solved, candidates.embedding.words, **labels)
-            yield score_analogies(benchmark, solved, settings, answers=table, **labels)
+            yield score_analogies(benchmark, solved, settings, answers=table, words=size, **labels)

@@ -4,18 +4,18 @@ A lexeme is all the spellings that count as one word: those that a corpus would 
 "Don’t" and "don't", but not "maße" and "masse".
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.text.characters import respell
 from gibbsvec.evaluate.settings import EvaluationSettings
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.lengths import unit_rows
 
-_GENSIM_MAX_WORDS = 300_000
 NO_LEXEME = -1
 
 
@@ -41,7 +41,10 @@ class Candidates:
         return self.embedding.words[self.rows[candidate]]
 
     def among(self, keys: set[str]) -> "Candidates":
-        kept = np.flatnonzero([key in keys for key in self.keys])
+        return self.where([key in keys for key in self.keys])
+
+    def where(self, chosen: Sequence[bool] | np.ndarray) -> "Candidates":
+        kept = np.flatnonzero(chosen)
         kept_keys = [self.keys[at] for at in kept]
         return Candidates(self.embedding, self.rows[kept], self.lengths[kept], kept_keys)
 
@@ -64,8 +67,7 @@ class Lexicon:
 
 def find_candidates(name: str, embedding: Embedding, settings: EvaluationSettings) -> Candidates:
     """The words in use. One whose vector is zero has no direction, and counts as unknown."""
-    limit = settings.max_words or (_GENSIM_MAX_WORDS if settings.gensim_rules else None)
-    vectors = embedding.vectors[:limit]
+    vectors = embedding.vectors[: settings.word_limit]
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).astype(np.float32, copy=False)
     if not (finite := np.isfinite(lengths)).all():
         row = int(finite.argmin())
@@ -74,7 +76,9 @@ def find_candidates(name: str, embedding: Embedding, settings: EvaluationSetting
         )
     rows = np.flatnonzero(lengths)
     words = [embedding.words[row] for row in rows.tolist()]
-    return Candidates(embedding, rows, lengths[rows], _keys(words, embedding, settings))
+    return Candidates(
+        embedding, rows, lengths[rows], spelling_keys(words, embedding.text, settings)
+    )
 
 
 def build_lexicon(
@@ -85,7 +89,8 @@ def build_lexicon(
     ids = {word: at for at, word in enumerate(dict.fromkeys(words))}
     numbers: dict[str, int] = {}
     words = list(ids)
-    lexemes = [numbers.setdefault(key, len(numbers)) for key in _keys(words, embedding, settings)]
+    keys = spelling_keys(words, embedding.text, settings)
+    lexemes = [numbers.setdefault(key, len(numbers)) for key in keys]
     candidate_lexemes = np.array([numbers.get(k, NO_LEXEME) for k in candidates.keys], np.int32)
     spellings: list[list[int]] = [[] for _ in numbers]
     matched = np.flatnonzero(candidate_lexemes != NO_LEXEME)
@@ -112,10 +117,13 @@ def build_lexicon(
     )
 
 
-def _keys(words: list[str], embedding: Embedding, settings: EvaluationSettings) -> list[str]:
+def spelling_keys(
+    words: list[str], text: TextSettings | None, settings: EvaluationSettings
+) -> list[str]:
+    """Each word's lexeme, for vectors whose corpus was read as `text` says."""
     if settings.gensim_rules:
         return words if settings.match_case else [word.upper() for word in words]
-    has_case = embedding.text is None or embedding.text.keep_case
+    has_case = text is None or text.keep_case
     joined = "\0".join([word.replace("\0", "\ufffd") for word in words])
     return respell(joined, settings.match_case and has_case).split("\0")[: len(words)]
 

@@ -43,11 +43,17 @@ class Score(Estimate):
     questions: int
     answerable: int
     correct: int | None = None
-    difference: Estimate | None = None  # this score minus that of the first vectors
+    # These two use only the words that all the vectors have.
+    common_score: float | None = None  # the score on those, if any vectors have others
+    difference: Estimate | None = None  # that score minus that of the first vectors
 
-    def against(self, first: Self) -> Self:
-        """With the paired difference from `first` filled in."""
-        return replace(self, difference=Estimate.of(self.samples - first.samples))
+    def paired(self, common: Self, first: Self | None, *, is_cut: bool) -> Self:
+        """With the figures from `common`, its own score on the common words, and the `first`'s."""
+        return replace(
+            self,
+            common_score=common.score if is_cut else None,
+            difference=first and Estimate.of(common.samples - first.samples),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,17 +63,24 @@ class Result(Score):
     vectors: str
     benchmark: str
     method: str
+    words: int = 0  # how many these vectors have, to be asked about and to answer with
+    common_words: int | None = None  # how many all the vectors have, if any have others
     pearson: float | None = None  # for similarity, Pearson's r on the pairs behind `score`
     groups: dict[str, Score] = field(default_factory=dict, repr=False)
     relations: dict[str, Score] = field(default_factory=dict, repr=False)
     answers: pa.Table | None = field(default=None, repr=False, compare=False)
 
-    def against(self, first: Self) -> Self:
-        return replace(
-            super().against(first),
-            groups={name: s.against(first.groups[name]) for name, s in self.groups.items()},
-            relations={n: s.against(first.relations[n]) for n, s in self.relations.items()},
-        )
+    def paired(self, common: Self, first: Self | None, *, is_cut: bool) -> Self:
+        parts: dict[str, Any] = {
+            kind: {
+                name: score.paired(
+                    getattr(common, kind)[name], first and getattr(first, kind)[name], is_cut=is_cut
+                )
+                for name, score in getattr(self, kind).items()
+            }
+            for kind in ("groups", "relations")
+        }
+        return replace(super().paired(common, first, is_cut=is_cut), **parts)
 
     def to_dict(self) -> dict[str, Any]:
         return dict.fromkeys(("vectors", "benchmark", "method")) | super().to_dict()

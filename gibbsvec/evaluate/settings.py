@@ -8,6 +8,8 @@ from gibbsvec.runtime.settings import ThreadSettings, check_range, setting
 BENCHMARKS = ("bats", "google", "simlex-999", "wordsim-353", "men", "rare-words")
 METHODS = ("3cosadd", "3cosmul", "3cosavg", "lrcos", "pairdistance", "neighbour", "3cosadd-open")
 
+_GENSIM_MAX_WORDS = 300_000
+
 
 @dataclass(frozen=True)
 class EvaluationSettings(ThreadSettings):
@@ -31,3 +33,7 @@ class EvaluationSettings(ThreadSettings):
         super().__post_init__()
         if self.gensim_rules and self.letters:
             raise InputError("gensim's rules skip unknown words; drop --letters or --gensim-rules")
+
+    @property
+    def word_limit(self) -> int | None:
+        return self.max_words or (_GENSIM_MAX_WORDS if self.gensim_rules else None)

@@ -1,13 +1,17 @@
 """A forward pass that keeps only each layer's pooled states."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.transformer.batches import Batch
+from gibbsvec.transformer.batches import Batch, lone_row
 from gibbsvec.transformer.extraction import States
+from gibbsvec.transformer.failures import quietly
 from gibbsvec.transformer.tokens import Tokens
 
 
@@ -41,6 +45,29 @@ def pool_layers(
         means = torch.nn.functional.embedding_bag(places, tokens, starts)
         states[depth] = means.unflatten(0, (count, -1)).transpose(0, 1).cpu().numpy()
     return states
+
+
+def drop_upper_blocks(model: Any, text: Tokens, wanted: Collection[int]) -> None:
+    """Remove the blocks that the `wanted` layers do not need, if `text` then keeps its states.
+
+    One more stays, since the top layer is taken after the final norm.
+    """
+    depth, kept = getattr(model.config, "num_hidden_layers", 0), max(wanted) + 1
+    lists = (one for one in model.modules() if isinstance(one, torch.nn.ModuleList))
+    blocks = next((one for one in lists if len(one) == depth), None)
+    if blocks is None or kept >= depth:
+        return
+    upper = list(blocks[kept:])
+    run = partial(
+        pool_layers, model, {0: text}, wanted, Batch([lone_row(0, text.ids)], packed=False)
+    )
+    # Some models count their blocks by their settings. Extraction reports any other failure.
+    with suppress(Exception), quietly(), torch.no_grad():
+        whole = run()
+        del blocks[kept:]
+        if all(np.array_equal(whole[layer], states) for layer, states in run().items()):
+            return
+    blocks.extend(upper[: depth - len(blocks)])
 
 
 def restore_attention(model: Any) -> None:

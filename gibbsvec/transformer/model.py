@@ -16,7 +16,7 @@ from gibbsvec.runtime.device import choose_device
 from gibbsvec.transformer.activation_cache import ActivationCache, Stored, fill
 from gibbsvec.transformer.batches import Batch
 from gibbsvec.transformer.extraction import Extraction, States
-from gibbsvec.transformer.layers import pool_layers
+from gibbsvec.transformer.layers import drop_upper_blocks, pool_layers
 from gibbsvec.transformer.loading import Checkpoint
 from gibbsvec.transformer.sentences import SentenceModel
 from gibbsvec.transformer.settings import LoadingSettings
@@ -83,7 +83,10 @@ class Transformer:
         self, rows_of: dict[Tokens, list[int]], layers: Collection[int] | None
     ) -> Iterator[tuple[np.ndarray, States]]:
         rows, texts = list(rows_of.values()), dict(enumerate(rows_of))
-        forward = partial(pool_layers, self.checkpoint.text_layers(self.random_seed), texts, layers)
+        model = self.checkpoint.text_layers(self.random_seed)
+        if layers:
+            drop_upper_blocks(model, texts[0], layers)
+        forward = partial(pool_layers, model, texts, layers)
         for keys, states in self._extract(forward, texts, self.checkpoint.longest_shared):
             copies = [len(rows[key]) for key in keys]
             if max(copies) > 1:

@@ -1,5 +1,7 @@
 """How transformers are run."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gibbsvec.runtime.errors import InputError
@@ -8,6 +10,8 @@ from gibbsvec.runtime.settings import setting
 SENTENCE = "sentence"  # the pooling that is a sentence-transformers model's own embedding
 POOLINGS = ("last", "mean", "span", SENTENCE)
 PRECISIONS = ("auto", "float32", "bfloat16")
+
+_FIRST_BLOCK = 1  # the lowest layer in which the tokens of a word have met
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,3 +59,34 @@ class TransformerSettings(LoadingSettings):
         if not self.pooling:
             return ()
         return tuple(dict.fromkeys(name.strip().lower() for name in self.pooling.split(",")))
+
+
+@dataclass(frozen=True)
+class WordSettings(LoadingSettings):
+    """How `hf:` models represent words."""
+
+    layers: str | int | Sequence[int] | None = setting(
+        None,
+        "Layers of an hf: model to score, with commas, or all. By default layer 1, or a "
+        "sentence-transformers model's own embedding.",
+        typed_as=str | None,
+    )
+    device: str = setting("auto", "cpu, cuda, cuda:N, mps, or auto for the best that there is.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not re.fullmatch(r"all|\d+(,\d+)*", self._typed_layers):
+            raise InputError(f"--layers takes numbers with commas, or all, not {self.layers!r}")
+
+    @property
+    def chosen_layers(self) -> tuple[int, ...] | None:
+        """The layers' numbers, or None for all."""
+        typed = self._typed_layers
+        return None if typed == "all" else tuple(sorted(set(map(int, typed.split(",")))))
+
+    @property
+    def _typed_layers(self) -> str:
+        given = _FIRST_BLOCK if self.layers is None else self.layers
+        parts = given.split(",") if isinstance(given, str) else given
+        listed = parts if isinstance(parts, Iterable) else [parts]
+        return ",".join(str(part).strip().lower() for part in listed)

@@ -45,9 +45,6 @@ def tokenize(
 ) -> list[Tokens]:
     """Tokenize as the model expects. `spans` is None, or each text's marked (start, end)."""
     located = _locate(texts, spans, tokenizer, frame)
-    own = (token for text in located for token in text.ids[slice(*text.own)])
-    if all(token == tokenizer.unk_token_id for token in own):
-        raise InputError(f"the tokenizer of {tokenizer.name_or_path} knows no word of these texts")
     for row in too_long(texts, [len(text.ids) for text in located], max_tokens, truncate):
         located[row] = _cut(located[row], max_tokens)
     return [

@@ -35,9 +35,10 @@ def test_json_answers_and_heat_map(run_cli, files):
 def test_the_table_sets_vectors_side_by_side(run_cli, files):
     run = run_cli("evaluate", "[red].txt", "fewer.txt", "-b", "q.txt", "-b", "s.csv", cwd=files)
     lines = [" ".join(line.split()) for line in run.stdout.splitlines()]
-    assert "[bold] 100.0 (100%) 0.0* ( 0%)" in lines
-    assert any(line.startswith("q.txt 3cosadd [red].txt 50.0") for line in lines)
-    assert any(line.startswith("fewer.txt 0.0") and "-50.0" in line for line in lines)
+    assert "[bold] 100.0 (100%) 0.0 0.0 ( 0%) 0.0" in lines
+    assert "q.txt 3cosadd [red].txt 50.0 0.0 to 100.0 50.0% 100.0 4 0.0" in lines
+    assert "fewer.txt 0.0 0.0 to 0.0 0.0% - 3 0.0 +0.0 0.0 to 0.0" in lines
+    assert "only the 3 words that all the vectors have" in run.stdout
 
 
 def test_export_and_plot(run_cli, files):

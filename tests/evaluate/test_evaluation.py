@@ -130,6 +130,29 @@ def test_common_vocabulary_equals_cutting_the_vectors(world):
         evaluate([fewer, vectors_of(ROYAL)], benchmark, common_vocabulary=True)
 
 
+def test_fewer_wrong_answers_to_give_is_no_paired_gain(world):
+    (words, matrix), benchmark = world
+    kept = [at for at, word in enumerate(words) if word in set(benchmark.words())]
+    named = {"all": (words, matrix), "few": ([words[at] for at in kept], matrix[kept])}
+    whole, few = evaluate(named, benchmark)
+    assert (whole.words, few.words, few.common_words) == (len(words), len(kept), len(kept))
+    assert few.score > whole.score == evaluate(named["all"], benchmark)[0].score
+    assert whole.common_score == few.common_score == few.score
+    for part in (few, few.groups["hard ones"], few.relations["hard"]):
+        assert (part.difference.score, part.difference.low, part.difference.high) == (0, 0, 0)
+
+
+def test_differences_are_those_of_the_common_vocabulary(world, caplog):
+    (words, matrix), benchmark = world
+    noisy = matrix + np.random.default_rng(1).normal(0, 0.3, matrix.shape)
+    sets = [(words[300:], matrix[300:]), (words[:2000], noisy[:2000]), (words[:900], matrix[:900])]
+    cut = evaluate(sets, benchmark, common_vocabulary=True)
+    for result, expected in zip(evaluate(sets, benchmark), cut, strict=True):
+        assert (result.common_score, result.difference) == (expected.score, expected.difference)
+    assert evaluate([sets[0], vectors_of(ROYAL)], benchmark)[1].difference is None
+    assert "no word in common" in caplog.text
+
+
 def test_answers_and_heat_map_are_written(world, tmp_path):
     vectors, benchmark = world
     rated = Similarities("$\\bad$", [("easy0", "easy0x", 2), ("easy0", "hard1", 1), ("a", "b", 0)])
@@ -153,6 +176,8 @@ def test_answers_and_heat_map_are_written(world, tmp_path):
         ({"methods": "4cosadd"}, "unknown method.*3cosadd"),
         ({"benchmarks": "bast"}, "neither a path nor one of bats"),
         ({"benchmarks": []}, "needs vectors, a benchmark"),
+        ({"layers": 3}, "--layers is for an hf:MODEL"),
+        ({"layers": "top"}, "--layers takes numbers"),
         ({"max_words": 0}, "--max-words"),
         ({"letters": True, "gensim_rules": True}, "--letters"),
     ],

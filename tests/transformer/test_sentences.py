@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from gibbsvec import InputError
+from gibbsvec.evaluate import Similarities, evaluate
 from tests.transformer import tiny_models as tiny
 from tests.transformer.states import TEXTS, assert_as_alone, extract
 
@@ -76,6 +77,15 @@ def test_layers_are_there_when_asked_for_and_for_marked_text(save):
 def test_other_models_refuse_what_they_do_not_have(llama, option):
     with pytest.raises(InputError, match="sentence-transformers model"):
         extract(llama[1], **option)
+
+
+def test_evaluate_scores_its_own_embedding_of_each_word(save):
+    model, folder = save(pooling="mean")
+    rated = Similarities("rated", [("dark", "light", 1), ("blue", "green", 3)])
+    (result,) = evaluate(f"hf:{folder}", rated, answers=True)
+    cosines = model.similarity_pairwise(*map(model.encode, (["dark", "blue"], ["light", "green"])))
+    assert result.vectors == f"hf:{folder}"
+    np.testing.assert_allclose(result.answers["cosine"], cosines, atol=1e-5)
 
 
 def test_the_random_control_keeps_no_trained_weight(save, tmp_path, monkeypatch):

@@ -98,6 +98,9 @@ class TransformerFeaturizer:
             max_tokens=checkpoint.max_tokens,
             truncate=self.settings.truncate,
         )
+        pooled = (token for ids, spans in texts for span in spans for token in ids[slice(*span)])
+        if all(token == checkpoint.tokenizer.unk_token_id for token in pooled):
+            raise InputError(f"the tokenizer of {self.model} knows no word of these texts")
         return {
             View(layer, pooling): Rows(*stored)
             for pooling, layers in zip(poolings, model.layer_states(texts), strict=True)
