@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from gibbsvec.corpus.read.given import OptionColumn
 from gibbsvec.corpus.read.inputs import Inputs
+from gibbsvec.corpus.read.markup_files import open_processes
 from gibbsvec.corpus.read.shard_texts import ShardText
 from gibbsvec.corpus.read.sources import Source
 from gibbsvec.corpus.settings import TextSettings
@@ -42,9 +45,26 @@ def encode_corpus(
     )
     read = partial(_read, settings=inputs.settings)
     encode = partial(_encode, settings=inputs.settings, tokenizer=tokenizer)
-    shards = executor.keep_streams("Reading text", read, encode, inputs.sources())
-    given_tokens = inputs.settings.given_tokens or inputs.has_given_tokens
-    return _join(shards, replace(inputs.settings, given_tokens=given_tokens), executor)
+    with _offering_choices(columns), open_processes(inputs.markup_files, executor) as map_markup:
+        shards = executor.keep_streams("Reading text", read, encode, inputs.sources(map_markup))
+    outlines = list(executor.collect("Reading text", _outline, [(ref,) for ref in shards]))
+    given_tokens = inputs.has_given_tokens or any(outline.given_tokens for outline in outlines)
+    text = replace(inputs.settings, given_tokens=inputs.settings.given_tokens or given_tokens)
+    corpus = replace(_join(shards, outlines, text, executor), all_sets=inputs.all_sets)
+    _report(corpus, inputs, outlines)
+    return corpus
+
+
+@contextmanager
+def _offering_choices(columns: Sequence[str] | None) -> Iterator[None]:
+    """A column that is missing may be a slip for another value of its option."""
+    try:
+        yield
+    except InputError as error:
+        for column in columns or ():
+            if isinstance(column, OptionColumn) and f"no column {column!r}" in str(error):
+                raise InputError(f"{column.choices}; {error}") from None
+        raise
 
 
 def _read(source: Source, settings: TextSettings) -> Iterator[Task]:
@@ -52,7 +72,9 @@ def _read(source: Source, settings: TextSettings) -> Iterator[Task]:
 
 
 def _encode(part: ShardText | Shard, settings: TextSettings, tokenizer: Tokenizer | None) -> Shard:
-    return part if isinstance(part, Shard) else encode_shard(part, settings, tokenizer)
+    if isinstance(part, Shard):
+        return part
+    return replace(encode_shard(part, settings, tokenizer), given_tokens=part.tokenized)
 
 
 @dataclass(frozen=True)
@@ -61,23 +83,28 @@ class _Outline:
     documents_begun: int
     skipped: int
     found_wrapped: bool
+    given_tokens: bool
     first_break: Break = Break.NONE
     first_document: int = 0
     last_document: int = 0
+    documents_with_words: int = 0
 
 
 def _outline(shard: Shard) -> _Outline:
     totals = len(shard.tokens), shard.documents_begun, shard.skipped, shard.found_wrapped
     if not len(shard.tokens):
-        return _Outline(*totals)
-    return _Outline(*totals, Break(shard.breaks[0]), *shard.documents[[0, -1]].tolist())
+        return _Outline(*totals, shard.given_tokens)
+    first, last = shard.documents[[0, -1]].tolist()
+    count = len(shard.documents) - (first < 0)  # −1 began in an earlier shard
+    return _Outline(*totals, shard.given_tokens, Break(shard.breaks[0]), first, last, count)
 
 
-def _join(refs: list[Ref], settings: TextSettings, executor: Executor) -> Corpus:
+def _join(
+    refs: list[Ref], outlines: list[_Outline], settings: TextSettings, executor: Executor
+) -> Corpus:
     """Number the documents across shards, and drop the shards with no tokens."""
     shards, sizes, first_breaks, offsets = [], [], [], []
-    documents, last_document, skipped = 0, -1, 0
-    outlines = list(executor.collect("Reading text", _outline, [(ref,) for ref in refs]))
+    documents, last_document = 0, -1
     for ref, outline in zip(refs, outlines, strict=True):
         if outline.size:
             first_break = outline.first_break
@@ -91,11 +118,6 @@ def _join(refs: list[Ref], settings: TextSettings, executor: Executor) -> Corpus
             offsets.append(documents)
             last_document = documents + outline.last_document
         documents += outline.documents_begun
-        skipped += outline.skipped
-    if skipped:
-        logger.warning("Skipped tokens longer than %d bytes: %d", LONGEST_TOKEN, skipped)
-    if any(outline.found_wrapped for outline in outlines):
-        logger.info("Joined the lines of hard-wrapped prose; --no-unwrap keeps them apart")
     if not shards:
         raise InputError("the corpus is empty: it holds no words")
     return Corpus(shards, sizes, first_breaks, settings, offsets, documents)
@@ -105,3 +127,22 @@ def _begin_document(shard: Shard) -> Shard:
     breaks = shard.breaks.copy()
     breaks[0] = Break.DOCUMENT
     return replace(shard, breaks=breaks)
+
+
+def _report(corpus: Corpus, inputs: Inputs, outlines: list[_Outline]) -> None:
+    files = f" from {_counted(len(inputs.files), 'file')}" if inputs.files else ""
+    words, documents = _counted(sum(corpus.sizes), "word"), corpus.document_count
+    logger.info("Read %s in %s%s", words, _counted(documents, "document"), files)
+    if empty := documents - sum(outline.documents_with_words for outline in outlines):
+        column = inputs.settings.text_column or "text"
+        rows = f", as where a row's {column!r} is missing or empty" if inputs.has_tables else ""
+        level = logging.WARNING if inputs.has_tables else logging.INFO
+        logger.log(level, "No words in %s of %s documents%s", f"{empty:,}", f"{documents:,}", rows)
+    if skipped := sum(outline.skipped for outline in outlines):
+        logger.warning("Skipped tokens longer than %d bytes: %d", LONGEST_TOKEN, skipped)
+    if any(outline.found_wrapped for outline in outlines):
+        logger.info("Joined the lines of hard-wrapped prose; --no-unwrap keeps them apart")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

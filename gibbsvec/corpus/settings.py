@@ -18,7 +18,7 @@ class TextSettings:
         "are plainly hard-wrapped prose.",
     )
     encoding: str = setting("utf-8", "Character encoding of the files.")
-    text_column: str = setting("text", "Column that holds the text of a table.")
+    text_column: str | None = setting(None, "Column with a table's texts. By default, 'text'.")
     given_tokens: bool = False  # found by the reader: the caller split some of the text
 
     def __post_init__(self) -> None:

@@ -77,6 +77,7 @@ class Shard:
     breaks: np.ndarray  # uint8 `Break` before each sentence
     metadata: pa.Table | None = None  # a row for each document with a token in this shard
     weights: np.ndarray | None = None  # float64 for each sentence, mean near 1; None for all 1
+    given_tokens: bool = False  # the caller split its text
     # int64, for each document with a token in this shard: its index in the input, empty documents
     # counted, less the shard's entry in `Corpus.document_offsets`.
     documents: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -95,3 +96,4 @@ class Corpus:
     text: TextSettings
     document_offsets: list[int] = field(default_factory=list)  # see `Shard.documents`
     document_count: int = 0  # in the input, empty ones too
+    all_sets: bool = False  # every document was a set, so the order of its tokens means nothing

@@ -16,9 +16,7 @@ from urllib.parse import unquote, urlsplit
 from gibbsvec.runtime.errors import InputError
 
 STANDARD_INPUT = "-"
-PARQUET = (".parquet", ".pq")
-JSON_LINES = (".jsonl", ".ndjson", ".json")
-TABLES = (".csv", ".tsv", ".tab", *PARQUET, *JSON_LINES)
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 SECONDS_OF_SILENCE = 30  # from a server, before it counts as lost
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")

@@ -1,9 +1,9 @@
-"""What a file is, by its name. Nothing else decides how a file is read."""
+"""What a file is, by its name."""
 
 import re
 from enum import Enum
 
-from gibbsvec.io.files import suffixes
+from gibbsvec.io.files import UTF16_MARKS, suffixes
 
 
 class Kind(Enum):
@@ -36,6 +36,9 @@ UNREADABLE = {
 }
 """The kinds that hold no text or table that we read, and what to do about one."""
 
+ABOUT_THE_DATA = re.compile(r"(read[ _-]?me|licen[cs]e|copying|notice|citation)\b.*", re.IGNORECASE)
+"""The names of the notes that come with a data set."""
+
 # Any other suffix is text, because corpora end in anything: news.2019.en, train.tok, wiki_00.
 # That is why Perl's .pl and C#'s .cs are missing. They also stand for Polish and Czech.
 _SUFFIXES = {
@@ -64,6 +67,9 @@ _SUFFIXES = {
 }
 _KINDS = {f".{suffix}": kind for kind, known in _SUFFIXES.items() for suffix in known.split()}
 
+_DECIMAL = rb"[ \t]-?\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]?\d+)"
+_VECTORS = re.compile(rb"\d+ \d+ *\r?\n\S+(?:%b){2}|\S+(?:%b){8}" % (_DECIMAL, _DECIMAL))
+
 
 def kind_of(path: str) -> Kind:
     """The kind of a file or URL, whatever its compression.
@@ -75,3 +81,10 @@ def kind_of(path: str) -> Kind:
     if suffix.endswith(("~", "#")) or path.endswith("~"):
         return Kind.BACKUP
     return _KINDS.get(re.sub(r"(?<=\.xml)-.*", "", suffix), Kind.TEXT)
+
+
+def looks_like_data(path: str, head: bytes) -> bool:
+    """Whether a file that is text by its name begins as vectors do, or as no text does."""
+    is_text = suffixes(path)[0] == ".txt" or head.startswith(UTF16_MARKS)
+    is_binary = not is_text and b"\0" in head and re.search(b"[\x01-\x08]", head)
+    return bool(is_binary or _VECTORS.match(head))

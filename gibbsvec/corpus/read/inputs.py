@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gibbsvec.corpus.read import shard_texts
-from gibbsvec.corpus.read.listing import File, list_files
+from gibbsvec.corpus.read.choosing import choose_files, report_skipped
+from gibbsvec.corpus.read.given import corpus_items, item_kind, joined, not_file_names
+from gibbsvec.corpus.read.listing import File, Skipped, list_files
+from gibbsvec.corpus.read.markup_files import Map, MarkupFiles
 from gibbsvec.corpus.read.shard_texts import ShardText, pack, runs
 from gibbsvec.corpus.read.sources import FileRange, InMemory, Source, TableRows, TextFiles
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.io.files import PARQUET, TABLES, Location, is_url, is_utf8, suffixes
+from gibbsvec.io.files import Location, is_plain_file, is_utf8, local_path
+from gibbsvec.io.kinds import MARKUP, TABLES, Kind
 from gibbsvec.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from gibbsvec.corpus.read.metadata import Metadata
-
-logger = logging.getLogger(__name__)
 
 _SOURCE_BYTES = 16 << 20
 
@@ -34,59 +34,92 @@ class Inputs:
         self, corpus: Any, settings: TextSettings, columns: Sequence[str] | None, metadata: Any
     ) -> None:
         self.settings = settings
-        self.has_given_tokens = False  # known once the sources have been read
-        self._columns = None if columns is None else tuple(columns)
+        self.files: list[File] = []
+        # These are known once the sources have been read.
+        self.has_tables = self.has_given_tokens = False
+        self.all_sets = True
+        self._columns = None if columns is None else tuple(map(str, columns))
         self._metadata_source = metadata
         self._metadata: Metadata | None = None
-        self._items = _items(corpus)
+        self._items = corpus_items(corpus)
         if columns is None or columns or metadata is not None:
             from gibbsvec.corpus.read import metadata as described
 
             self._metadata = described.Metadata(metadata, self._columns, settings.encoding)
         if isinstance(self._items, list):
-            self._items = list(self._expanded(self._items))
-            _warn_of_repeats(self._items)
-            if encoded := [it for it in self._items if isinstance(it, File) and it.is_encoded]:
+            self._items = self._with_files(self._items)
+            if encoded := [file for file in self.files if file.is_encoded]:
                 from gibbsvec.corpus.stored import read_header
 
                 self.settings = read_header(encoded[0].path).adopt(settings)
+        if settings.text_column is not None:
+            self._find_tables(corpus)
 
-    def sources(self) -> Iterator[Source]:
-        for kind, items in groupby(self._expanded(self._items), _kind):
+    @property
+    def markup_files(self) -> list[File]:
+        return [file for file in self.files if file.kind in MARKUP]
+
+    def sources(self, map_markup: Map = starmap) -> Iterator[Source]:
+        for kind, items in groupby(self._expanded(), _kind):
+            self.all_sets &= kind in ("set", "table")
             if kind == "file":
-                yield from self._from_files(items)
+                yield from self._from_files(items, map_markup)
             else:
                 yield from map(InMemory, self._raw_texts(kind, items))
         if self._metadata:
             self._metadata.check_used()
 
-    def _expanded(self, items: Iterable[Any]) -> Iterator[Any]:
+    def _expanded(self) -> Iterator[Any]:
+        for item in self._items:  # a generator may come to a path late
+            yield from self._with_files([item]) if hasattr(item, "__fspath__") else [item]
+
+    def _with_files(self, items: list[Any]) -> list[Any]:
         """The items, with files in place of paths. The metadata may lie among the texts."""
-        metadata = self._metadata_source
-        own = Path(metadata).resolve() if isinstance(metadata, str | os.PathLike) else None
-        for item in items:
-            if not hasattr(item, "__fspath__"):
-                yield item
-                continue
-            for file in list_files(item):
-                if own is None or Path(file.path).resolve() != own:
-                    yield file
+        skipped: Skipped = {}
+        listed = (list_files(it, skipped) if hasattr(it, "__fspath__") else [it] for it in items)
+        items = list(chain.from_iterable(listed))
+        files = [item for item in items if isinstance(item, File)]
+        if isinstance(self._metadata_source, str | os.PathLike):
+            own = Path(local_path(os.fspath(self._metadata_source))).resolve()
+            files = [file for file in files if not Path(file.path).resolve().is_relative_to(own)]
+        column = self.settings.text_column or "text"
+        files = choose_files(files, column, self.settings.encoding, skipped)
+        report_skipped(skipped)
+        self.files += files
+        chosen = set(map(id, files))
+        return [item for item in items if not isinstance(item, File) or id(item) in chosen]
+
+    def _find_tables(self, corpus: Any) -> None:
+        """A column was named. If no file's name is a table's, then the plain files are tables."""
+        known = self._items
+        if not isinstance(known, list):
+            first = list(islice(known, 1))
+            self._items = chain(first, known)
+            known = list(corpus) if isinstance(corpus, list | tuple) else first
+        if any(it.kind in TABLES if isinstance(it, File) else _kind(it) == "table" for it in known):
+            return
+        if not self.files or any(it.is_encoded or it.kind in MARKUP for it in self.files):
+            raise InputError("--text-column names a table's column, but the corpus has no table")
+        self._items = [
+            replace(it, kind=Kind.DELIMITED) if isinstance(it, File) else it for it in known
+        ]
 
     def _raw_texts(self, kind: str, items: Iterator[Any]) -> Iterator[ShardText]:
         if kind == "table":
+            self.has_tables = True
             for table in items:
+                self.all_sets &= _holds_sets(table, self.settings.text_column or "text")
                 yield from TableRows(table, None, self._columns).read(self.settings)
             return
-        self.has_given_tokens |= kind == "tokens"
-        texts = map(_joined, items) if kind == "tokens" else _not_file_names(items)
+        texts = not_file_names(items) if kind == "text" else map(joined, items)
         for raw in pack(text.encode(errors="replace") for text in texts):
             rows = self._metadata and self._metadata.of_texts(len(raw), raw.continued)
-            yield replace(raw, tokenized=kind == "tokens", metadata=rows)
+            yield replace(raw, tokenized=kind != "text", metadata=rows)
 
-    def _from_files(self, files: Iterable[File]) -> Iterator[Source]:
-        for are_ordinary, found in groupby(files, self._is_ordinary):
+    def _from_files(self, files: Iterable[File], map_markup: Map) -> Iterator[Source]:
+        for way, found in groupby(files, self._way_to_read):
             alike = list(found)
-            if not are_ordinary:
+            if way == "alone":
                 yield from chain.from_iterable(map(self._from_file, alike))
                 continue
             # Opening a file costs as much as reading a few kilobytes; a URL is a source alone.
@@ -94,18 +127,23 @@ class Inputs:
             for run in runs(sizes, _SOURCE_BYTES):
                 group = alike[run.start : run.stop]
                 rows = self._metadata and self._metadata.of_files(group)
-                yield TextFiles([file.path for file in group], rows)
+                if way == "markup":
+                    yield MarkupFiles(group, rows, map_markup)
+                else:
+                    yield TextFiles([file.path for file in group], rows)
 
-    def _is_ordinary(self, file: File) -> bool:
-        """Whether a file is text that is read from its start to its end in one task."""
-        suffix, compression = suffixes(file.path)
-        if file.is_pipe or file.is_encoded or suffix in TABLES:
-            return False
+    def _way_to_read(self, file: File) -> str:
+        """As "markup" or "text", from start to end with other such files; or else "alone"."""
+        if file.is_pipe or file.is_encoded or file.kind in TABLES:
+            return "alone"
+        if file.kind in MARKUP:
+            return "markup"
         is_long = (file.size or 0) > shard_texts.SHARD_BYTES
-        return not (is_long and not compression and is_utf8(self.settings.encoding))
+        can_seek = is_plain_file(file.path) and is_utf8(self.settings.encoding)
+        return "alone" if is_long and can_seek else "text"
 
     def _from_file(self, file: File) -> Iterable[Source]:
-        path, suffix, columns = file.path, suffixes(file.path)[0], self._columns
+        path, columns = file.path, self._columns
         if file.is_encoded:
             from gibbsvec.corpus.stored import StoredShards, read_header
 
@@ -113,108 +151,50 @@ class Inputs:
             header.check(self.settings)
             self.has_given_tokens |= header.given_tokens
             return [StoredShards(path, run, columns) for run in _shard_runs(header.shards)]
-        if suffix in PARQUET:
+        self.has_tables |= file.kind in TABLES
+        if file.kind is Kind.PARQUET:
             from gibbsvec.io.tables.typed import open_parquet, row_group_bytes
 
             with open_parquet(path) as table:
                 parts = runs(row_group_bytes(table), _SOURCE_BYTES)
-            return [TableRows(path, file.name, columns, run) for run in parts]
+            return [TableRows(path, file.name, columns, file.partition, run) for run in parts]
         source: Source
-        if suffix in TABLES:
-            source = TableRows(path, file.name, columns)
+        if file.kind in TABLES:
+            source = TableRows(path, file.name, columns, file.partition)
         else:
             rows = self._metadata and self._metadata.of_files([file])
             if file.size:
                 n_shards = -(-file.size // shard_texts.SHARD_BYTES)
                 return [FileRange(path, run, rows) for run in _shard_runs(n_shards)]
-            source = TextFiles([path], rows)
+            is_markup = file.kind in MARKUP
+            source = MarkupFiles([file], rows, starmap) if is_markup else TextFiles([path], rows)
         return map(InMemory, source.read(self.settings)) if file.is_pipe else [source]
 
 
 def corpus_files(corpus: Any) -> list[File] | None:
-    """The files that a corpus stands for, or None if any of it is in memory or can be read once."""
+    """The files that a corpus may read, or None if any of it is in memory or can be read once."""
     if isinstance(corpus, str | os.PathLike):
         corpus = [Location(os.fspath(corpus))]
     if not isinstance(corpus, list | tuple) or not all(
         isinstance(it, os.PathLike) for it in corpus
     ):
         return None
-    files = [file for location in corpus for file in list_files(location)]
+    files = [file for location in corpus for file in list_files(location, {})]
     return None if any(file.is_pipe for file in files) else files
 
 
-def _warn_of_repeats(items: list[Any]) -> None:
-    """Folders and patterns overlap by mistake, but a file may also be named twice on purpose."""
-    uses = Counter(item.path for item in items if isinstance(item, File) and item.size)
-    if repeated := [path for path, count in uses.items() if count > 1]:
-        logger.warning("%d file(s) count more than once, first %s", len(repeated), repeated[0])
-
-
-def _items(corpus: Any) -> Iterable[Any]:
-    """A list if there are paths to look at before reading begins."""
-    if isinstance(corpus, str | os.PathLike):
-        return [Location(os.fspath(corpus))]
-    if _is_table(corpus):
-        return [corpus]
-    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping | Set):
-        raise InputError(
-            "a corpus must be a path, a table, or a sequence of paths, texts or token lists, "
-            f"not {type(corpus).__name__}"
-        )
-    items = iter(corpus)
-    first = list(islice(items, 1))
-    known = corpus if isinstance(corpus, list | tuple) else first
-    if any(issubclass(kind, os.PathLike) for kind in set(map(type, known))):
-        return [*first, *items]
-    return chain(first, items)
-
-
-def _is_table(item: Any) -> bool:
-    kind = type(item)
-    return hasattr(kind, "columns") or hasattr(kind, "read_next_batch")
-
-
 def _kind(item: Any) -> str:
-    if isinstance(item, str):
-        return "text"
-    if isinstance(item, list | tuple):
-        return "tokens"
-    if isinstance(item, File):
-        return "file"
-    if _is_table(item):
-        return "table"
-    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping | Set):
-        return "tokens"
-    raise InputError(
-        "a corpus holds texts, lists of tokens or paths, "
-        f"but one item is of type {type(item).__name__}: {item!r:.60}"
-    )
+    return "file" if isinstance(item, File) else item_kind(item)
 
 
-def _joined(tokens: Iterable[str]) -> str:
-    try:
-        return "\0".join(map(str.strip, tokens))
-    except TypeError:
-        kinds = [type(token).__name__ for token in tokens if not isinstance(token, str)]
-        raise InputError(f"tokens must be strings, not {[*kinds, 'other values'][0]}") from None
+def _holds_sets(table: Any, column: str) -> bool:
+    """Of tables, only a DataFrame can."""
+    if not hasattr(table, "iloc"):
+        return False
+    from gibbsvec.io.tables.columns import folded
 
-
-def _not_file_names(texts: Iterator[str]) -> Iterator[str]:
-    """The texts, unless they look like a list of files. To open them unasked could leak a file."""
-
-    def is_name(text: str) -> bool:
-        looks_like = len(text.split()) == 1 and (
-            is_url(text) or suffixes(text)[0] in (".txt", *TABLES)
-        )
-        return looks_like or os.path.exists(text)  # noqa: PTH110 (Path's raises on a long text)
-
-    first = list(islice(texts, 100))
-    if all(map(is_name, first)):
-        raise InputError(
-            f"strings in a list are texts, but {first[0]!r} names a file; "
-            "wrap each name in pathlib.Path, or each URL in gibbsvec.corpus.Location"
-        )
-    return chain(first, texts)
+    found = (at for at, name in enumerate(table.columns) if folded(str(name)) == folded(column))
+    return any(all(isinstance(it, Set) for it in table.iloc[:, at].dropna()) for at in found)
 
 
 def _shard_runs(count: int) -> list[range]:

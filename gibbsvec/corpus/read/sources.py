@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Protocol
 
 from gibbsvec.corpus.read.shard_texts import Read, ShardText, cut, pack, start_of
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Shard
 from gibbsvec.io.files import open_bytes, reader
+from gibbsvec.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# An object or a list, a fraction, or a sentence.
+_NO_TOKEN = r'(?s)^(\{".*|\[["\[{\d].*|-?\d+\.\d+(e.*)?|(\S+\s+){3}.*[.!?]\W?)$'
 
 
 class Source(Protocol):
@@ -60,42 +65,80 @@ class TableRows:
     table: Any  # a path, or a table in memory
     name: str | None
     columns: Sequence[str] | None
+    partition: Mapping[str, str | None] | None = None  # columns that the file's path holds
     row_groups: range | None = None  # of a Parquet file
 
     def read(self, settings: TextSettings) -> Iterator[ShardText]:
         import pyarrow as pa
 
-        from gibbsvec.corpus.document_columns import FILE, select_columns
-        from gibbsvec.io.tables.reader import read_batches
-
+        text, columns = settings.text_column or "text", self.columns
+        batches = self._batches(text, settings.encoding)
+        # A batch with no text at all cannot say whether the column holds lists.
+        opening = []
+        for rows in batches:
+            opening.append(rows)
+            if rows[text].null_count < len(rows):
+                break
+        are_tokens = bool(opening) and pa.types.is_list(opening[-1][text].type)
         waiting: list[pa.Table] = []  # metadata of the rows that are in no shard yet
 
         def texts() -> Iterator[bytes]:
-            text, columns = settings.text_column, self.columns
-            names = [text, *(name for name in columns or () if name not in (text, FILE))]
-            others = columns is None or FILE in columns
-            for rows in read_batches(
-                self.table,
-                names,
-                others=others,
-                encoding=settings.encoding,
-                row_groups=self.row_groups,
-            ):
+            from gibbsvec.corpus.document_columns import select_columns
+
+            for rows in chain(opening, batches):
                 if columns is None or columns:
                     named = rows.drop_columns([text] if columns is None else [])
                     waiting.append(select_columns(named, columns, [self.name] * len(rows)))
-                yield from rows[text].cast(pa.large_binary()).fill_null(b"").to_pylist()
+                yield from self._texts(rows[text], text, are_tokens)
 
         passed = 0
         for raw in pack(texts()):
-            if not waiting:
-                yield raw
-                continue
-            # A long document's row serves all of its shards, so it goes only when the next begins.
-            rows = pa.concat_tables(waiting, promote_options="permissive")
-            waiting[:] = [rows.slice(raw.first - passed)]
-            passed = raw.first
-            yield replace(raw, metadata=waiting[0].slice(0, len(raw)))
+            if waiting:
+                # A long document's row serves all its shards, so it goes only when the next begins.
+                rows = pa.concat_tables(waiting, promote_options="permissive")
+                waiting[:] = [rows.slice(raw.first - passed)]
+                passed = raw.first
+            metadata = waiting[0].slice(0, len(raw)) if waiting else None
+            yield replace(raw, tokenized=are_tokens, metadata=metadata)
+
+    def _batches(self, text: str, encoding: str) -> Iterator[pa.Table]:
+        from gibbsvec.corpus.document_columns import FILE
+        from gibbsvec.io.tables.reader import read_batches
+
+        return read_batches(
+            self.table,
+            [text, *(name for name in self.columns or () if name not in (text, FILE))],
+            others=self.columns is None or FILE in self.columns,
+            nested=[text],
+            encoding=encoding,
+            row_groups=self.row_groups,
+            constants=self.partition,
+        )
+
+    def _texts(self, cells: pa.ChunkedArray, column: str, are_tokens: bool) -> list[bytes]:
+        """Each row's text, or its tokens with NUL between them."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        if cells.null_count == len(cells):
+            return [b""] * len(cells)
+        place = f"{self.name or 'the table'}: column {column!r}"
+        if pa.types.is_map(cells.type):
+            raise InputError(f"{place} holds objects; name a key, as in --text-column {column}.KEY")
+        if pa.types.is_list(cells.type) != are_tokens:
+            raise InputError(f"{place} mixes texts and lists of tokens; use one of them")
+        if are_tokens:
+            lists = cells.combine_chunks()
+            lists = pa.concat_arrays([lists.fill_null(pa.scalar([], lists.type))])
+            tokens = pc.utf8_trim_whitespace(lists.values).fill_null("")
+            misfits = tokens[:1000].filter(pc.match_substring_regex(tokens[:1000], _NO_TOKEN))
+            if 2 * len(misfits) > len(tokens[:1000]):
+                raise InputError(
+                    f"{place} holds lists of values like {misfits[0].as_py()[:40]!r}, not of "
+                    "words or ids; give each row one text, or one list of tokens"
+                )
+            cells = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, tokens), "\0")
+        return cells.cast(pa.large_binary()).fill_null(b"").to_pylist()
 
 
 @dataclass(frozen=True)

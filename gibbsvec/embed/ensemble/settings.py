@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from gibbsvec.corpus.read.given import OptionColumn
 from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
@@ -91,7 +92,11 @@ class EnsembleSettings:
     @property
     def columns(self) -> tuple[str, ...]:
         """The metadata columns that the corpus must be read with."""
-        return () if self.energy_name in (None, *ENERGIES) else (self.energy,)
+        if self.energy_name in (None, *ENERGIES):
+            return ()
+        column = OptionColumn(self.energy)
+        column.choices = f"--energy must be a column or one of {', '.join(ENERGIES)}"
+        return (column,)
 
     @property
     def is_uniform(self) -> bool:

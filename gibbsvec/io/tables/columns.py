@@ -19,6 +19,10 @@ Columns = list[tuple[str, Cells]]
 _LISTS = (list, tuple, np.ndarray, Set)
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column, or a file has no columns at all."""
+
+
 def folded(name: str) -> str:
     """A column's name without what people vary when they type it: case and spacing."""
     return " ".join(name.casefold().split())
@@ -36,7 +40,8 @@ def find_columns(header: Sequence[str], wanted: Sequence[str] | None) -> dict[st
         found = [at for at, known in enumerate(header) if known == name]
         found = found or [at for at, known in enumerate(header) if folded(known) == folded(name)]
         if not found:
-            raise InputError(f"there is no column {name!r}; the columns are {listed(header)}")
+            known = listed(header)
+            raise MissingColumnError(f"there is no column {name!r}; the columns are {known}")
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {name!r}; rename all but one")
         positions[name] = found[0]

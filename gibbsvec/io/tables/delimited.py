@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gibbsvec.io.tables.columns import trimmed
+from gibbsvec.io.tables.columns import MissingColumnError, trimmed
 from gibbsvec.io.tables.layout import SAMPLE_BYTES, Layout, find_layout, split_lines
 from gibbsvec.io.tables.quotes import is_plain_tsv, last_line_end, last_row_end
 from gibbsvec.runtime.errors import InputError
@@ -32,7 +32,7 @@ def read_delimited(
     if "\0" in sample[:2]:  # UTF-16 with no byte order mark
         raise UnicodeError
     if not sample.strip():
-        raise InputError("the table is empty")
+        raise MissingColumnError("the table is empty")
     lines = split_lines(sample)
     layout = find_layout(lines, "\t,;|" if suffix in (".tsv", ".tab") else ",\t;|", wanted)
     body = head[len("".join(lines[: layout.first.line]).encode()) :]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
-from gibbsvec.io.tables.columns import Columns, folded, is_needed
+from gibbsvec.io.tables.columns import Columns, MissingColumnError, folded, is_needed
 from gibbsvec.runtime.errors import InputError
 
 LARGEST_DOCUMENT = 256 << 20
@@ -31,7 +31,7 @@ def read_json(
     batches = _whole_lines(stream, head)
     first = next(batches).removeprefix(codecs.BOM_UTF8)
     if not first.strip():
-        raise InputError("the table is empty")
+        raise MissingColumnError("the table is empty")
     if may_be_document and not _begins_lines(first):
         yield _columns(_document_rows(_parse_document(chain([first], batches)), wanted), needed)
         return
@@ -100,7 +100,7 @@ def _document_rows(document: Any, wanted: Sequence[str] | None) -> list[dict]:
     if _all_are(document, dict):
         return document
     if not isinstance(document, dict):
-        raise InputError("it is not a table; save a list of objects, or an object on each line")
+        raise MissingColumnError("it is not a table; save a list of objects, or one on each line")
     values, data = list(document.values()), document.get("data", [])
     if isinstance(document.get("columns"), list) and _all_are(data, list):
         return [dict(zip(map(str, document["columns"]), it, strict=False)) for it in data]

@@ -225,4 +225,5 @@ def _naming(source: Any) -> Iterator[None]:
         is_path = isinstance(source, str | os.PathLike)
         name, message = public_name(os.fspath(source)) if is_path else "the table", str(error)
         is_named = message.startswith((f"{name} ", f"cannot read {name}"))
-        raise InputError((message if is_named else f"{name}: {message}").splitlines()[0]) from None
+        kind = type(error) if isinstance(error, InputError) else InputError
+        raise kind((message if is_named else f"{name}: {message}").splitlines()[0]) from None

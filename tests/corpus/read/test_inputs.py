@@ -15,24 +15,16 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from gibbsvec import train
+from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.read.inputs import Inputs, corpus_files
 from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.execution.executor import LocalExecutor
 from gibbsvec.io.files import Location
 from gibbsvec.io.outputs import writing_folder
 from gibbsvec.runtime.errors import InputError
 
 TEXT = "Café au lait. Two words\n\nand the end\n" * 40
-
-
-@pytest.fixture(autouse=True)
-def _in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(files):
-    for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +42,7 @@ def write(files):
     ],
     ids=range(9),
 )
-def test_a_file_however_saved(read, block_bytes, name, content, encoding):
+def test_a_file_however_saved(write, read, block_bytes, name, content, encoding):
     write({name: content})
     expected = read([TEXT]).tokens
     assert read(name, encoding=encoding).tokens == expected
@@ -61,7 +53,11 @@ def test_a_file_however_saved(read, block_bytes, name, content, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", TEXT.encode("latin-1"), r"a\.txt is not utf-8 text; .*--encoding"),
+        (
+            "a.txt",
+            TEXT.encode("latin-1"),
+            r"a\.txt is not utf-8 text; convert that file.*--encoding",
+        ),
         ("a.txt", "plain words".encode("utf-16-le"), "--encoding"),
         ("a.txt", "", "empty"),
         ("a.gz", gzip.compress(TEXT.encode())[:-20], r"cannot read .*a\.gz"),
@@ -69,17 +65,19 @@ def test_a_file_however_saved(read, block_bytes, name, content, encoding):
         ("a.zst", "not compressed", r"cannot read .*a\.zst"),
         ("a.zst", pa.compress(TEXT.encode(), "zstd", asbytes=True)[:-5], r"cannot read .*a\.zst"),
         ("a.tar.gz", gzip.compress(b"words"), "not plain text"),
+        ("a.xlsx", "PK", "save it as CSV"),
+        ("a.ipynb", "{}", "not plain text"),
         ("a.csv", "body\nwords\n", "no column 'text'; the columns are 'body'"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
-def test_a_bad_file_is_named(read, name, content, message):
+def test_a_bad_file_is_named(write, read, name, content, message):
     write({name: content})
     with pytest.raises(InputError, match=message):
         read(name)
 
 
-def test_folders_and_patterns_skip_what_is_not_the_users_text(read):
+def test_folders_and_patterns_skip_what_is_not_the_users_text(write, read):
     write({"c/b.txt": "b", "c/a/z.txt": "z", "c/empty.txt": "", "c/.git/x": "no", "c/b.txt~": "no"})
     with writing_folder("c/model", "model") as draft:
         (draft / "words.txt").write_text("no")
@@ -93,7 +91,7 @@ def test_folders_and_patterns_skip_what_is_not_the_users_text(read):
         read("c/*.md")
 
 
-def test_a_url(read, tmp_path):
+def test_a_url(write, read, tmp_path):
     write({"a.txt.gz": gzip.compress(TEXT.encode())})
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -108,7 +106,7 @@ def test_a_url(read, tmp_path):
             server.shutdown()
 
 
-def test_texts_token_lists_and_generators(read):
+def test_texts_token_lists_and_generators(write, read):
     lists = [["The", "c++", " new york "], [], ("b", "")]
     found = read(lists)
     assert (found.documents, found.count) == ({0: ["the", "c++", "new york"], 2: ["b"]}, 3)
@@ -134,7 +132,7 @@ def test_the_callers_tokenizer(read):
         ([{"title": "a", "text": "b c"}], "type dict"),
         (["a text", None], "type NoneType"),
         ([b"bytes"], "type bytes"),
-        ([["a", 1]], "not int"),
+        ([["a", 1.5]], "not float"),
         ({"title": "text"}, "not dict"),
         (7, "not int"),
         ([], "empty"),
@@ -145,7 +143,7 @@ def test_the_callers_tokenizer(read):
     ],
     ids=range(11),
 )
-def test_wrong_items(read, corpus, message):
+def test_wrong_items(write, read, corpus, message):
     write({"novel": "words"})
     with pytest.raises(InputError, match=message):
         read(corpus)
@@ -169,7 +167,7 @@ def test_a_table_of_texts_carries_its_columns(read, block_bytes, form):
     assert found.metadata[1] == {"year": "1", "kind": "NA", "file": form if "." in form else None}
 
 
-def test_metadata_finds_files_by_any_tail_of_their_path(read, block_bytes):
+def test_metadata_finds_files_by_any_tail_of_their_path(write, read, block_bytes):
     write({"c/a.txt": TEXT, "c/x/b.txt.gz": gzip.compress(b"b"), "c/y/b.txt": "c", "c/é.txt": "d"})
     write({"c/about.csv": "Year;File\n2;x\\b.txt\n1;a\n3;./c/y/b.txt\n4;e\u0301.txt\n5;other\n"})
     with block_bytes(100):
@@ -196,13 +194,13 @@ def test_metadata_for_texts_goes_row_by_row(read, block_bytes):
         (pa.table({"text": ["a"], "n": [1]}), {"n": [1]}, "its own columns"),
     ],
 )
-def test_metadata_that_does_not_line_up(read, corpus, metadata, message):
+def test_metadata_that_does_not_line_up(write, read, corpus, metadata, message):
     write({"c/x/a.txt": "a", "c/y/a.txt": "b"})
     with pytest.raises(InputError, match=message):
         read(corpus, metadata=metadata, columns=["n"])
 
 
-def test_sources_are_small_and_can_be_read_from_any_folder(block_bytes, monkeypatch):
+def test_sources_are_small_and_can_be_read_from_any_folder(write, block_bytes, monkeypatch):
     write({"c/long.txt": TEXT, "c/t.csv": "text\n" + "words\n" * 500, "c/z.txt": "z"})
     settings = TextSettings()
     with block_bytes(100):
@@ -213,7 +211,7 @@ def test_sources_are_small_and_can_be_read_from_any_folder(block_bytes, monkeypa
     assert max(map(len, sent)) < 500
 
 
-def test_a_plain_process_with_few_descriptors_and_no_utf8_locale():
+def test_a_plain_process_with_few_descriptors_and_no_utf8_locale(write):
     pytest.importorskip("resource")
     write({f"c/{number}.txt": "é" for number in range(1000)})
     script = """
@@ -227,19 +225,13 @@ executor = LocalExecutor(2)
 corpus = encode_corpus([Path("c"), Path("-")], TextSettings(), executor)
 vocabulary = build_vocabulary(corpus, 1, executor)
 print(ascii(vocabulary.words.strings()), vocabulary.counts)
-print({"pyarrow", "pandas", "gensim", "smart_open", "scipy.sparse"} & set(sys.modules))
+print({"pyarrow", "pandas", "gensim", "smart_open", "lxml", "scipy.sparse"} & set(sys.modules))
 """
     plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run(
         [sys.executable, "-c", script], input="É".encode(), capture_output=True, env=plain
     )
     assert done.stdout.decode().splitlines() == ["['\\xe9'] [1001]", "set()"], done.stderr
-
-
-def test_a_file_that_is_named_twice_counts_twice_aloud(read, caplog):
-    write({"c/a.txt": "one", "c/b.txt": "two"})
-    assert read([Path("c"), Path("c/a.txt")]).words == ["one", "two", "one"]
-    assert "1 file(s) count more than once" in caplog.text
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a.txt", bytes), ("a.txt.gz", gzip.compress)])
@@ -250,3 +242,27 @@ def test_a_file_with_no_newline_is_read_in_small_blocks(read, block_bytes, name,
         sources = Inputs(name, settings, (), None).sources()
         assert max(len(block.text) for one in sources for block in one.read(settings)) <= 1150
         assert read(name).words == ["filler"] * 10_000 + ["x", "y"]
+
+
+def test_ids_arrays_and_sets_are_token_lists(read):
+    assert read([[7, "b"], np.array([10, 2]), (np.int8(3),)]).texts == ["7 b", "10 2", "3"]
+    assert read(np.array([[1, 2], [3, 4]])).texts == ["1 2", "3 4"]
+    baskets = [{"milk", "eggs", "tea", 5}, frozenset("ba")]
+    assert read(baskets).texts == ["5 eggs milk tea", "a b"]
+    frame = pd.DataFrame({"text": baskets})
+    assert read(frame).texts == read(baskets).texts
+    corpora = [baskets, frame, [*baskets, ["a"]], pd.DataFrame({"text": [["a"]]})]
+    found = [encode_corpus(it, TextSettings(), LocalExecutor(1)).all_sets for it in corpora]
+    assert found == [True, True, False, False]
+
+
+def test_the_home_folder(write, read, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write({"c/a.txt": "one", "c/about.csv": "file,text\na,described"})
+    assert read("~/c", metadata="~/c/about.csv", columns=["text"]).column("text") == ["described"]
+
+
+@pytest.mark.parametrize("corpus", [["a text"], pa.table({"text": ["a"]})])
+def test_a_misspelt_energy_gets_the_choices(corpus):
+    with pytest.raises(InputError, match=r"--energy .*length, .*no column 'lenght'"):
+        train(corpus, energy="lenght")

@@ -19,6 +19,12 @@ def sentences(count, lengths=(4, 30)):
 
 PARAGRAPHS = [" ".join(sentences(count)) for count in range(1, 16)]
 CLEAN = "\n\n".join(PARAGRAPHS)
+ITEMS = [
+    f"{first[:-1]}? The {second[:-1].lower()} of item{n}"
+    for n, (first, second) in enumerate(
+        zip(sentences(90, (4, 4)), sentences(91, (4, 4)), strict=False)
+    )
+]
 
 
 def wrapped(width=72, **options):
@@ -51,8 +57,20 @@ def test_wrapped_prose_reads_as_its_paragraphs(read, text, caplog):
         [one.lower().rstrip(".") for one in sentences(200, (13, 14))],
         [f"{one} Thanks a lot" for one in sentences(200)],
         PARAGRAPHS * 3,
+        [f"[10:{n % 60:02}] ann: {one}" for n, one in enumerate(ITEMS)],
+        [f"{'ab'[n % 2]}ob: {one.lower()}" for n, one in enumerate(ITEMS)],
+        [f"{n}. {one}" for n, one in enumerate(ITEMS, 100)],
+        [one.title() for one in ITEMS],
+        [one.capitalize() for one in textwrap.wrap(" ".join(sentences(200)), 45)],
     ],
-    ids=["sentences", "even sentences", "even and unpunctuated", "posts", "paragraphs"],
+    ids=[
+        "sentences",
+        "even sentences",
+        "even and unpunctuated",
+        "posts",
+        "paragraphs",
+        *("chat", "speakers", "numbered", "headlines", "verse"),
+    ],
 )
 def test_an_item_on_each_line_stays_apart(read, lines):
     breaks = [level for _, level in read(["\n".join(lines)]).tokens]
