@@ -13,7 +13,7 @@ from .runtime.errors import UnknownWordError as UnknownWordError
 from .runtime.progress import report_progress as report_progress
 from .runtime.progress import show_progress as show_progress
 from .vectors.embedding import Embedding as Embedding
-from .vectors.loading import export as export
+from .vectors.exporting import export as export
 from .vectors.loading import load as load
 from .vectors.word_map import plot as plot
 

@@ -2,7 +2,11 @@
 
 from importlib.util import find_spec
 
-_EXTRA_MODULES = {"probe": ("torch", "transformers"), "dask": ("distributed",)}
+_EXTRA_MODULES = {
+    "probe": ("torch", "transformers"),
+    "dask": ("distributed",),
+    "model2vec": ("safetensors", "tokenizers"),
+}
 
 
 class InputError(ValueError):

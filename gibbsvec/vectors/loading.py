@@ -1,20 +1,13 @@
-"""Vectors from wherever they are, and out to other tools' files."""
+"""Vectors from wherever they are."""
 
 import os
-import re
-from functools import partial
 from typing import Any
 
-from gibbsvec.io.files import suffixes
-from gibbsvec.io.outputs import StrPath, as_path, check_file, writing_file
+from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.files.entries import from_arrays
 from gibbsvec.vectors.files.formats import (
-    Format,
-    choose_writer,
-    export_format,
-    is_whole,
     read_vectors,
 )
 from gibbsvec.vectors.files.keyed import from_gensim
@@ -23,8 +16,6 @@ from gibbsvec.vectors.model_folder import load_model
 
 Vectors = Any
 """A path, an `Embedding`, gensim's `KeyedVectors` or a model with them, or (words, array)."""
-
-_ENDS_A_WORD = re.compile(r"[ \t\n\r\v\f]|\A\Z")
 
 
 def load(source: Vectors, *, trust_pickle: bool = False) -> Embedding:
@@ -62,30 +53,3 @@ def as_sources(given: Any) -> list[Any]:
 
 def _is_matrix(value: Any) -> bool:
     return isinstance(value, list) or hasattr(value, "shape")
-
-
-def export(vectors: Vectors, path: StrPath, *, trust_pickle: bool = False) -> None:
-    """Write vectors in the format that the extension names: .bin, .vec, .kv or .parquet.
-
-    The first three may be followed by .gz, .bz2, .xz or .zst.
-    """
-    import smart_open
-
-    path = as_path(path)
-    format = export_format(path)
-    source = as_path(vectors) if isinstance(vectors, str | os.PathLike) else None
-    if source and source.exists() and path.exists() and path.samefile(source):
-        raise InputError(f"{path} is the file being exported; choose another name")
-    check_file(path, format.value, partial(is_whole, format))
-    embedding, compression = load(vectors, trust_pickle=trust_pickle), suffixes(str(path))[1]
-    if format in (Format.BINARY, Format.TEXT):
-        for word in filter(_ENDS_A_WORD.search, embedding.words):
-            raise InputError(
-                f"word2vec's formats cannot hold the word {word!r}, since they end a word at a "
-                "space; export to .parquet or .kv"
-            )
-    with (
-        writing_file(path) as draft,
-        smart_open.open(draft, "wb", compression=compression or "disable") as stream,
-    ):
-        choose_writer(format)(embedding, stream)

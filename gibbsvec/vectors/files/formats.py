@@ -57,7 +57,7 @@ def export_format(path: Path) -> Format:
     if suffix not in _EXPORTS or (compression and suffix == ".parquet"):
         raise InputError(
             f"cannot tell a format from {path.name}; end it in .bin, .vec, .kv or .parquet, or "
-            "name a folder's --format"
+            "write a folder with --format projector or --format model2vec"
         )
     return _EXPORTS[suffix]
 

@@ -5,7 +5,7 @@ gensim's reader parses each number in Python, and fails on GloVe's words that ho
 
 import logging
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from statistics import multimode
@@ -41,21 +41,30 @@ def read_text(path: Path, stream: BinaryIO, header: tuple[int, int] | None, line
 def write_text(embedding: Embedding, stream: BinaryIO) -> None:
     """Write a header, then each number in the fewest digits that read back exactly."""
     stream.write(b"%d %d\n" % embedding.vectors.shape)
-    step = rows_per_batch(embedding.vectors.shape[1])
+    write_lines(stream, embedding.vectors, " ", embedding.words)
+
+
+def write_lines(
+    stream: BinaryIO, vectors: np.ndarray, separator: str, words: Sequence[str] = ()
+) -> None:
+    """Write a line for each vector, after its word if there are `words`."""
+    step = rows_per_batch(vectors.shape[1])
     batches = (
-        (embedding.words[start : start + step], embedding.vectors[start : start + step])
-        for start in range(0, len(embedding.words), step)
+        (words[start : start + step], vectors[start : start + step], separator)
+        for start in range(0, len(vectors), step)
     )
     stream.writelines(run_ahead(_format, batches, available_cores()))
 
 
-def _format(words: list[str], vectors: np.ndarray) -> bytes:
+def _format(words: Sequence[str], vectors: np.ndarray, separator: str) -> bytes:
     import pyarrow.compute as pc
 
     digits = pa.array(vectors.ravel()).cast(pa.string())
-    offsets = pa.array(np.arange(len(words) + 1, dtype=np.int32) * vectors.shape[1])
-    rows = pc.binary_join(pa.ListArray.from_arrays(offsets, digits), " ").to_pylist()
-    return "".join(f"{word} {row}\n" for word, row in zip(words, rows, strict=True)).encode()
+    offsets = pa.array(np.arange(len(vectors) + 1, dtype=np.int32) * vectors.shape[1])
+    lines = pc.binary_join(pa.ListArray.from_arrays(offsets, digits), separator).to_pylist()
+    if words:
+        lines = map(separator.join, zip(words, lines, strict=True))
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _counted(path: Path, batches: Iterator[Entries], expected: int) -> Iterator[Entries]:
