@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from gibbsvec.cli.options import with_settings
-from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
+from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, OTHER_LANGUAGES, EvaluationSettings
 from gibbsvec.transformer.settings import WordSettings
 
 
@@ -19,7 +19,8 @@ def evaluate(
         typer.Option(
             "--benchmark",
             "-b",
-            help=f"A path, or one of {', '.join(BENCHMARKS)}; may be repeated. By default, all.",
+            help=f"A path, PATH:COLUMNS, {', '.join(OTHER_LANGUAGES)}, or one of the default six: "
+            f"{', '.join(BENCHMARKS)}. May be repeated.",
         ),
     ] = None,
     method: Annotated[

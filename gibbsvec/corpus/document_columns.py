@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from gibbsvec.io.tables.columns import find_columns, folded, trimmed
+from gibbsvec.io.tables.columns import trimmed
+from gibbsvec.io.tables.names import find_columns, folded
 
 FILE = "file"
 """The column that every document has: its file's name, unless its table has such a column."""

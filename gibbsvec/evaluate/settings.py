@@ -6,6 +6,7 @@ from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import ThreadSettings, check_range, setting
 
 BENCHMARKS = ("bats", "google", "simlex-999", "wordsim-353", "men", "rare-words")
+OTHER_LANGUAGES = ("mats-de", "mats-es")  # benchmarks that run only when they are named
 METHODS = ("3cosadd", "3cosmul", "3cosavg", "lrcos", "pairdistance", "neighbour", "3cosadd-open")
 
 _GENSIM_MAX_WORDS = 300_000

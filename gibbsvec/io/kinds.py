@@ -36,7 +36,9 @@ UNREADABLE = {
 }
 """The kinds that hold no text or table that we read, and what to do about one."""
 
-ABOUT_THE_DATA = re.compile(r"(read[ _-]?me|licen[cs]e|copying|notice|citation)\b.*", re.IGNORECASE)
+ABOUT_THE_DATA = re.compile(
+    r"(read[ _-]?me|licen[cs]e|copying|notice|citation)s?(?![^\W_]).*", re.IGNORECASE
+)
 """The names of the notes that come with a data set."""
 
 # Any other suffix is text, because corpora end in anything: news.2019.en, train.tok, wiki_00.

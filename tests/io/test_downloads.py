@@ -96,6 +96,10 @@ def test_a_download_that_drops_or_stalls_names_the_cause(
 def test_the_pinned_checksums_accept_the_real_data(shared_data, site, tmp_path):
     folder, url = site
     shutil.make_archive(folder / "bats", "zip", shared_data, "analogy")
+    for language in ("de", "es"):
+        shutil.copytree(shared_data / f"languages/{language}/MATS", tmp_path / "dataset" / language)
+    for language in ("de", "es"):
+        shutil.make_archive(folder / f"mats-{language}", "zip", tmp_path, "dataset")
     for name, download in catalog.DOWNLOADS.items():
         if not download.members:
             shutil.copy(shared_data / download.path, folder / f"{name}.zip")

@@ -17,7 +17,7 @@ from gibbsvec.analysis.ceilings.codes import code_count, encode_labels, represen
 from gibbsvec.analysis.ceilings.sample import Sample, make_sample, whole_counts
 from gibbsvec.analysis.ceilings.sampling import sampled_unit
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
-from gibbsvec.io.tables.columns import folded
+from gibbsvec.io.tables.names import folded
 from gibbsvec.io.tables.numbers import as_floats
 from gibbsvec.io.tables.reader import read_table
 from gibbsvec.runtime.errors import InputError

@@ -45,7 +45,7 @@ def report_skipped(skipped: Skipped) -> None:
 
 def _tables_of_text(files: list[File], column: str, encoding: str, skipped: Skipped) -> list[File]:
     """Leave out the tables beside a corpus. If they are most of it, the column is misnamed."""
-    from gibbsvec.io.tables.columns import MissingColumnError
+    from gibbsvec.io.tables.names import MissingColumnError
     from gibbsvec.io.tables.reader import parquet_columns, read_batches
 
     kept, lacking = [], []

@@ -191,7 +191,7 @@ def _holds_sets(table: Any, column: str) -> bool:
     """Of tables, only a DataFrame can."""
     if not hasattr(table, "iloc"):
         return False
-    from gibbsvec.io.tables.columns import folded
+    from gibbsvec.io.tables.names import folded
 
     found = (at for at, name in enumerate(table.columns) if folded(str(name)) == folded(column))
     return any(all(isinstance(it, Set) for it in table.iloc[:, at].dropna()) for at in found)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from gibbsvec.corpus.document_columns import FILE, select_columns
 from gibbsvec.corpus.read.listing import File
 from gibbsvec.io.files import suffixes
-from gibbsvec.io.tables.columns import folded
+from gibbsvec.io.tables.names import folded
 from gibbsvec.io.tables.reader import read_table
 from gibbsvec.runtime.errors import InputError
 

@@ -1,68 +1,74 @@
 """Analogies in BATS's layout (a pair a line) and Google's (a question a line)."""
 
+import os
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from gibbsvec.evaluate.benchmarks.kinds import Analogies, Pair, Relation
-from gibbsvec.evaluate.benchmarks.rows import Row, split_rows
+from gibbsvec.evaluate.benchmarks.sheet import Sheet
+from gibbsvec.io.kinds import Kind, kind_of
+from gibbsvec.io.tables.layout import Row
+from gibbsvec.io.tables.names import folded
 from gibbsvec.runtime.errors import InputError
 
-_NOT_A_RELATION = re.compile(r"read[ _-]?me|licen[cs]e|copying|notice|citation", re.IGNORECASE)
 _BETWEEN_ANSWERS = re.compile(r"/|,(?!\d)")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+")
-_COLUMN_NAME = re.compile(r"(?:word|answers?|source|target|expected)[ _]?\d?", re.IGNORECASE)
+_COLUMN_NAME = "word|term|answer|source|target|expected|column|singular|plural|lemma"
+_QUESTION_HEADER = re.compile(
+    r"(((word|w|term|column)[ _]?[1-4a-d]|[a-d](\*|_star|'|′)?)(,|$)){3,4}(answer|target|expected)?"
+)
+# In a plain list these could be a pair, such as "question answer". A CSV file expects a header.
+_TABLE_COLUMN_NAME = (
+    "[abcdwxy]|question|query|input|output|from|to|first|second|key|value|base|stem|form|inflected"
+    "|infinitive|present|past|past tense|positive|comparative|superlative|adjective|adverb|noun"
+    "|verb|synonym|antonym|hypernym|hyponym|country|capital|city|currency|language|"
+)
 
 
-def read_relations(source: object, name: str, files: Mapping[PurePosixPath, bytes]) -> Analogies:
+def read_relations(source: str, name: str, sheets: Mapping[PurePosixPath, Sheet]) -> Analogies:
     """Read BATS's layout: a file a relation, in a folder a group."""
-    paths = sorted(path for path in files if not _NOT_A_RELATION.match(path.name))
-    if not paths:
+    if not sheets:
         raise InputError(f"{source} holds no relation: a .txt file with a pair of words a line")
-    grouped = len({path.parent for path in paths}) > 1
-    stems = Counter(path.stem for path in paths)
+    grouped = len({path.parent for path in sheets}) > 1
+    stems = Counter(path.stem for path in sheets)
     relations = []
-    for path in paths:
-        place = f"{source}/{path}"
+    for path in sorted(sheets):
         title = path.stem if stems[path.stem] == 1 else str(path.with_suffix(""))
         group = re.sub(r"^\d+_", "", path.parent.name).replace("_", " ").lower() if grouped else ""
-        relations.append(Relation(title, read_pairs(place, split_rows(place, files[path])), group))
+        relations.append(Relation(title, read_pairs(sheets[path]), group))
     return Analogies(name, relations)
 
 
-def read_pairs(source: object, rows: list[Row]) -> list[Pair]:
+def read_pairs(sheet: Sheet) -> list[Pair]:
     """Read a word and its answers, split by "/" or commas, from each row."""
     pairs: list[Pair] = []
-    for line, fields in _without_header(rows):
-        answers = [
-            answer.strip() for field in fields[1:] for answer in _BETWEEN_ANSWERS.split(field)
-        ]
-        if len(fields) != 2 or not fields[0] or not any(answers):
-            raise InputError(
-                f"{source}, line {line}: expected a word and its answers (such as 'mouse', a tab, "
-                f"'mice/mouses'), but found {' '.join(fields)[:80]!r}"
+    for row in _below_header(sheet, ("words", "answers")):
+        word, given, *others = [*row.cells, ""]
+        answers = [answer.strip() for answer in _BETWEEN_ANSWERS.split(given)]
+        if not word or not any(answers) or any(others) or "\n" in word + given:
+            raise sheet.misfit(
+                row, "a word and its answers (such as 'mouse', a tab, 'mice/mouses')"
             )
-        pairs.append((fields[0], tuple(dict.fromkeys(filter(None, answers)))))
+        pairs.append((word, tuple(dict.fromkeys(filter(None, answers)))))
     if 2 * sum(1 for _, answers in pairs if _DECIMAL.fullmatch(answers[0])) > len(pairs):
-        raise InputError(f"{source} has one word and a number on a line; a rating needs two words")
+        raise InputError(
+            f"{sheet.source} has one word and a number on a line; a rating needs two words"
+        )
     return pairs
 
 
-def read_questions(source: object, name: str, rows: list[Row]) -> Analogies:
+def read_questions(name: str, sheet: Sheet) -> Analogies:
     """Read Google's layout: "a b c d" under ": section" headings, syntactic if named gram..."""
     sections: dict[str, list[list[str]]] = {}
-    section = name
-    for line, fields in _without_header(rows):
-        if len(fields) == 1 and fields[0].startswith(":"):
-            section = fields[0][1:].strip() or name
-        elif len(fields) == 4 and all(fields):
-            sections.setdefault(section, []).append(fields)
-        else:
-            raise InputError(
-                f"{source}, line {line}: expected four words or ': section', but found "
-                f"{' '.join(fields)[:80]!r}"
-            )
+    starts, titles = list(sheet.headings), [name, *sheet.headings.values()]
+    below_heading = [row for row in sheet.titles if starts and row.line > starts[0]]
+    for row in below_heading + _below_header(sheet, ("a", "b", "c", "d")):
+        if len(row.cells) < 4 or not all(row.cells[:4]) or any(row.cells[4:]):
+            raise sheet.misfit(row, "four words or ': section'")
+        sections.setdefault(titles[bisect(starts, row.line)] or name, []).append(row.cells[:4])
     syntactic = {title for title in sections if title.lower().startswith("gram")}
     relations = []
     for title, lines in sections.items():
@@ -76,5 +82,51 @@ def read_questions(source: object, name: str, rows: list[Row]) -> Analogies:
     return Analogies(name, relations)
 
 
-def _without_header(rows: list[Row]) -> list[Row]:
-    return rows[1:] if rows and all(map(_COLUMN_NAME.fullmatch, rows[0].fields)) else rows
+def _below_header(sheet: Sheet, roles: tuple[str, ...]) -> list[Row]:
+    rows = sheet.rows
+    has_header = sheet.has_header or _has_header(sheet, len(roles))
+    header = rows[0].cells if has_header else []
+    # Four columns may as well be a pair and two remarks.
+    is_doubtful = has_header and len(roles) == 4 and not _name_a_question(header)
+    if not sheet.chosen and (is_doubtful or any(header[len(roles) :])):
+        raise sheet.unclear("it is not clear what its columns hold", "WORD,ANSWERS")
+    named = (f"{it} from column {sheet.name_of(at, header)}" for at, it in enumerate(roles))
+    sheet.report(", ".join(named) if header or sheet.chosen else "")
+    return rows[1:] if has_header else rows
+
+
+def _has_header(sheet: Sheet, width: int) -> bool:
+    first, *others = sheet.rows
+    if any(line < first.line for line in sheet.headings) or len(first.cells) < width:
+        return False
+    words, is_table = first.cells[:width], kind_of(sheet.source) is Kind.DELIMITED
+    if _change(words) in (_change(row.cells) for row in others if len(row.cells) > 1):
+        return False
+    if _name_a_question(words) or _are_names(words, _TABLE_COLUMN_NAME * is_table):
+        return True
+    recurs = any(set(words) & set(row.cells) for row in others)
+    if not is_table or sheet.chosen or recurs or "/" in words[1]:
+        return False
+    numbers = ",".join(str(at + sheet.first_column) for at in range(width))
+    raise sheet.unclear(
+        f"line {first.line} may be a header or not",
+        f"{','.join(words)} if it is one, or else :{numbers}",
+    )
+
+
+def _are_names(cells: list[str], further_names: str) -> bool:
+    name = re.compile(rf"({further_names}{_COLUMN_NAME})s?([ _]?\d|[ _][abcd])?|w\d")
+    return all(name.fullmatch(folded(cell)) for cell in cells)
+
+
+def _name_a_question(cells: list[str]) -> bool:
+    return len(set(cells)) == 4 and bool(_QUESTION_HEADER.fullmatch(",".join(map(folded, cells))))
+
+
+def _change(cells: list[str]) -> tuple[str, str]:
+    """What is left of a pair's words without the letters that they begin or end with alike."""
+    word, answer = cells[:2]
+    start = len(os.path.commonprefix([word, answer]))  # noqa: RUF071 (these are not paths)
+    if not start and answer.endswith(word):
+        return "", answer.removesuffix(word)
+    return word[start:], answer[start:]

@@ -1,122 +1,134 @@
-"""Files of two words and a rating, with or without a title, a header or further columns."""
+"""Files of two words and a rating, with or without a header or further columns."""
 
-import logging
-import math
 import re
-from itertools import islice, zip_longest
+from dataclasses import replace
 
 from gibbsvec.evaluate.benchmarks.kinds import Similarities
-from gibbsvec.evaluate.benchmarks.rows import Row
+from gibbsvec.evaluate.benchmarks.sheet import NUMBER, Sheet
+from gibbsvec.io.tables.layout import Row
+from gibbsvec.io.tables.names import folded
 from gibbsvec.runtime.errors import InputError
 
-logger = logging.getLogger(__name__)
-
-_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+# These match whole names. A part says too little: rating_sd is not a rating.
 _RATING_NAME = re.compile(
-    r"score|sim(?:ilarity|lex999)?|rating|relatedness|mean|gold", re.IGNORECASE
+    r"score|sim(ilarity|lex999)?|rating|relatedness|mean|avg|average|gold|human \(mean\)"
 )
-_BROKEN_RATING = re.compile(
-    r"|n/?a|nan|null|none|inf|infinity|[\W\d].*|.*\d[.,]\d.*", re.IGNORECASE
-)
-_PANDAS_HEADER = ["0", "1", "2"]  # of unnamed columns
-_WORD_NAME = re.compile(r"(?:word|w|term)[ _]?[12ab]", re.IGNORECASE)
+_WORD_NAME = re.compile(r"(word|w|term|sentence)[ _]?[12ab]")
+_BROKEN_RATING = re.compile(r"|n/?a|nan|null|none|inf|infinity|[\W\d].*|.*\d[.,]\d.*")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_ROLES = "WORD1,WORD2,RATING"
 
 
 def is_rated(row: Row) -> bool:
-    """Whether a row has a number beside two other fields."""
-    return len(row.fields) >= 3 and any(map(_NUMBER.fullmatch, row.fields))
+    """Whether a row has a number beside two other cells."""
+    return len(row.cells) >= 3 and any(map(NUMBER.fullmatch, row.cells))
 
 
-def read_similarities(source: object, name: str, rows: list[Row]) -> Similarities:
+def read_similarities(name: str, sheet: Sheet) -> Similarities:
     """Find the columns from the header where there is one, and from their contents otherwise."""
-    numeric = _numeric_columns(rows)
-    start = _find_start(rows, numeric.index(True) if any(numeric) else 0)
-    header = rows[start - 1].fields if start else []
-    if start > 1 or len(header) == 1:
-        logger.info("%s: the pairs begin after line %d", source, rows[start - 1].line)
-    rows = rows[start:]
-    columns = _choose_columns(source, header, numeric)
-    width = len(header) if len(header) > 2 else math.inf
-    if not header and 2 * sum(len(row.fields) == 3 for row in rows) > len(rows):
-        width = 3
-    cells = []
-    for line, fields in rows:
-        first, second, rating = (fields[at] if at < len(fields) else "" for at in columns)
-        found = " ".join(fields)[:80]
-        if not (first and second and _NUMBER.fullmatch(rating)):
-            raise InputError(
-                f"{source}, line {line}: expected two words and a rating, but found {found!r}"
-            )
-        if len(fields) > width:
-            raise InputError(
-                f"{source}, line {line}: {found!r} has more than {width} fields; "
-                "is a decimal comma splitting its rating?"
-            )
-        cells.append((first, second, rating))
-    _check_commas(source, rows, [rating for _, _, rating in cells])
-    if all(re.search(r".-[nvj]\Z", word) for cell in cells for word in cell[:2]):
-        cells = [(a[:-2], b[:-2], rating) for a, b, rating in cells]  # MEN's lemma form: "sun-n"
-    decimal = str.maketrans(",−", ".-")
-    return Similarities(name, [(a, b, float(text.translate(decimal))) for a, b, text in cells])
+    sheet, header = _with_header(sheet)
+    pairs = replace(sheet, rows=sheet.rows[1:]) if header else sheet
+    if not pairs.rows:
+        raise InputError(f"{sheet.source} has a header and no pairs")
+    is_plain = 2 * sum(len(row.cells) == 3 for row in pairs.rows) > len(pairs.rows)
+    width = len(header) or (3 if is_plain else pairs.width)
+    columns = [0, 1, 2] if sheet.chosen else _choose_columns(sheet, pairs, header, width)
+    first, second, ratings = map(pairs.column, columns)
+    for row, *words, rating in zip(pairs.rows, first, second, ratings, strict=True):
+        if not (all(words) and "\n" not in "".join(words) and NUMBER.fullmatch(rating)):
+            raise sheet.misfit(row, "two words and a rating")
+        if any(row.cells[width:]):
+            raise sheet.misfit(row, f"{width} cells, with no decimal comma splitting one")
+    if all(re.search(r".-[nvj]\Z", word) for word in first + second):  # MEN's form: "sun-n"
+        first, second = ([word[:-2] for word in words] for words in (first, second))
+    named = [sheet.name_of(at, header) for at in columns]
+    numbers = _numbers(ratings, sheet, named[2].strip("'"))
+    sheet.report(f"words from columns {named[0]} and {named[1]}, ratings from column {named[2]}")
+    return Similarities(name, list(zip(first, second, numbers, strict=True)))
 
 
-def _numeric_columns(rows: list[Row]) -> list[bool]:
-    """For each column, whether most of its cells in the first rated rows are numbers."""
-    columns = zip_longest(*(row.fields for row in islice(filter(is_rated, rows), 200)))
-    filled = [list(filter(None, column)) for column in columns]
-    return [2 * sum(1 for c in cells if _NUMBER.fullmatch(c)) >= len(cells) for cells in filled]
+def _with_header(sheet: Sheet) -> tuple[Sheet, list[str]]:
+    """A sheet that begins at its header or its first pair, and the header's cells.
 
-
-def _find_start(rows: list[Row], column: int) -> int:
-    """The first row of pairs, given a `column` of numbers.
-
-    A pair whose rating is missing or broken is not to be taken for a title or a header.
+    Where pairs have different numbers of ratings, such rows may have passed for titles.
     """
-    cells = [fields[column] if column < len(fields) else "" for _, fields in rows]
-    start = 0
-    for start, (_, fields) in enumerate(rows):
-        titles = list(filter(None, fields))
-        if titles == _PANDAS_HEADER or sum(1 for t in titles if _WORD_NAME.fullmatch(t)) == 2:
-            return start + 1
-        if len(fields) > 2 and _NUMBER.fullmatch(cells[start]):
-            break
-    while (
-        start
-        and column
-        and len(rows[start - 1].fields) > 1
-        and _BROKEN_RATING.fullmatch(cells[start - 1])
-    ):
-        start -= 1
-    return start
+    titles, rows = list(sheet.titles), list(sheet.rows)
+    if sheet.has_header is None and not sheet.chosen:
+        while titles and not _is_header(rows[0], sheet) and _belongs(titles[-1], sheet):
+            rows.insert(0, titles.pop())
+    has_header = sheet.has_header or _is_header(rows[0], sheet)
+    return replace(sheet, titles=titles, rows=rows), rows[0].cells if has_header else []
 
 
-def _choose_columns(source: object, header: list[str], numeric: list[bool]) -> list[int]:
-    words = [at for at, title in enumerate(header) if _WORD_NAME.fullmatch(title)]
+def _belongs(title: Row, sheet: Sheet) -> bool:
+    """Whether a row has a rating, or is split in a way that a title's own punctuation cannot be."""
+    has_rating = len(title.cells) > 2 and NUMBER.fullmatch(title.cells[2])
+    return bool(has_rating or (sheet.separator == "\t" and any(title.cells[1:])))
+
+
+def _is_header(row: Row, sheet: Sheet) -> bool:
+    """A pair whose rating is missing or broken is not to be taken for one."""
+    names = list(map(folded, row.cells))
+    if names == ["0", "1", "2"] or len(list(filter(_WORD_NAME.fullmatch, names))) == 2:
+        return True
+    above_numbers = (names[at] for at in _numeric_columns(sheet) if at < len(names))
+    return not _BROKEN_RATING.fullmatch(next(above_numbers, ""))
+
+
+def _numeric_columns(sheet: Sheet) -> list[int]:
+    sample = replace(sheet, rows=list(filter(is_rated, sheet.rows[:200])) or sheet.rows[:1])
+    filled = (list(filter(None, sample.column(at))) for at in range(sample.width))
+    return [
+        at
+        for at, it in enumerate(filled)
+        if 2 * len(list(filter(NUMBER.fullmatch, it))) >= len(it) > 0
+    ]
+
+
+def _choose_columns(sheet: Sheet, pairs: Sheet, header: list[str], width: int) -> list[int]:
+    names = dict(enumerate(map(folded, header)))
+    numeric = [at for at in _numeric_columns(pairs) if at < width]
+    words = [at for at, name in names.items() if _WORD_NAME.fullmatch(name)]
     if len(words) != 2:
-        words = [at for at, is_number in enumerate(numeric) if not is_number][:2]
-    numbers = [at for at, is_number in enumerate(numeric) if is_number and at not in words]
-    if len(words) < 2 or not numbers:
-        raise InputError(f"{source} needs two columns of words and a column of ratings")
-    if len(header) < len(numeric):
-        return [*words, next((at for at in numbers if at > words[1]), numbers[0])]
-    for names_rating in (_RATING_NAME.fullmatch, _RATING_NAME.search):
-        if len(named := [at for at in numbers if names_rating(header[at])]) == 1:
-            return words + named
-    ratings = [at for at in numbers if at > words[1]] or numbers  # an id may come first
-    if len(ratings) > 1:
-        raise InputError(f"{source} has several columns of numbers; name the ratings 'score'")
+        words = [at for at in range(width) if at not in numeric]
+        if all(_holds_labels(pairs.column(at)) for at in words[2:]):
+            words = words[:2]
+    if len(words) != 2:
+        raise sheet.unclear("it is not clear which two columns hold the words", _ROLES)
+    ratings = [at for at in numeric if at not in words]
+    if header:
+        ratings = [at for at, name in names.items() if _RATING_NAME.fullmatch(name)] or ratings
+    elif (
+        len(ratings) > 3
+        and words == [0, 1]
+        and all(_leads_its_votes(row.cells[2:]) for row in pairs.rows)
+    ):
+        ratings = [2]
+    if len(ratings) != 1:
+        raise sheet.unclear("it is not clear which column holds the ratings", _ROLES)
     return words + ratings
 
 
-def _check_commas(source: object, rows: list[Row], ratings: list[str]) -> None:
-    """Refuse ratings whose commas could mark thousands."""
-    with_commas = [
-        (row, rating) for row, rating in zip(rows, ratings, strict=True) if "," in rating
-    ]
-    if with_commas and all(_THOUSANDS.fullmatch(rating) for _, rating in with_commas):
-        row, rating = with_commas[0]
-        raise InputError(
-            f"{source}, line {row.line}: the comma in {rating} could mark decimals or thousands; "
-            "write ratings with a decimal point"
-        )
+def _holds_labels(cells: list[str]) -> bool:
+    """Whether a column has only a few values, as parts of speech or splits do."""
+    return len(set(cells)) <= min(12, len(cells) // 4)
+
+
+def _leads_its_votes(cells: list[str]) -> bool:
+    """Whether the first number lies among the rest, as a mean does. Rare Words is laid out so."""
+    numbers = [float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)]
+    return len(numbers) > 1 and min(numbers[1:]) <= numbers[0] <= max(numbers[1:])
+
+
+def _numbers(ratings: list[str], sheet: Sheet, column: str) -> list[float]:
+    semicolons = sheet.separator == ";"
+    if not semicolons and all(map(_PLAIN_NUMBER.fullmatch, ratings)):
+        return list(map(float, ratings))  # the published files need not wait for Arrow to load
+    import pyarrow as pa
+
+    from gibbsvec.io.tables.numbers import as_floats
+
+    try:
+        return as_floats(pa.chunked_array([ratings]), column, semicolons).to_pylist()
+    except InputError as error:
+        raise InputError(f"{sheet.source}: {error}") from None

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gibbsvec.io.tables.columns import MissingColumnError, trimmed
+from gibbsvec.io.tables.columns import trimmed
 from gibbsvec.io.tables.layout import SAMPLE_BYTES, Layout, find_layout, split_lines
-from gibbsvec.io.tables.quotes import is_plain_tsv, last_line_end, last_row_end
+from gibbsvec.io.tables.names import MissingColumnError
+from gibbsvec.io.tables.quotes import UNCLOSED, is_plain_tsv, last_line_end, last_row_end
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.threads import available_cores, run_ahead
 
@@ -54,7 +55,7 @@ def _whole_rows(stream: BinaryIO, text: bytes, layout: Layout) -> Iterator[tuple
             quoted = not is_plain_tsv(text, width)
         end = last_row_end(text, separator) if quoted else last_line_end(text)
         if not more and end < len(text):
-            raise InputError('a cell opens a quote that is never closed; write a quote in it as ""')
+            raise InputError(UNCLOSED)
         if len(text) - end > LONGEST_ROW:
             raise InputError(
                 f"a row is longer than {LONGEST_ROW >> 20} MB; close its quote, or use Parquet"

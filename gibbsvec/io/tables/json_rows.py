@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
-from gibbsvec.io.tables.columns import Columns, MissingColumnError, folded, is_needed
+from gibbsvec.io.tables.columns import Columns
+from gibbsvec.io.tables.names import MissingColumnError, folded, is_needed
 from gibbsvec.runtime.errors import InputError
 
 LARGEST_DOCUMENT = 256 << 20

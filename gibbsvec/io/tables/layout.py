@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from gibbsvec.io.tables.columns import folded
+from gibbsvec.io.tables.names import folded
 from gibbsvec.io.tables.quotes import is_plain_tsv
 from gibbsvec.runtime.errors import InputError
 
 SAMPLE_BYTES = (128 << 10) - 1  # within the csv module's limit on a cell
-SPACES = " "  # as a separator, any run of white space
 
 _SAMPLE_ROWS = 200
 _HEADER_WITHIN = 20  # rows
+_ONLY_DECIMAL_COMMAS = re.compile(r"[^,]*|(?:[^,]*[\s;|][-−]?\d+,\d+(?![^\s;|]))+[^,]*")
 _ALL_QUOTED = re.compile(r'"[^"]*"(\t"[^"]*")+\s*$')
 
 
@@ -33,6 +33,7 @@ class Layout:
     separator: str
     quoted: bool
     may_be_plain: bool  # TSV may prove not to be quoted, further on
+    is_split: bool  # into more than one column
     first: Row  # the first below any title: the header, if the table has one
     fit: tuple[float, ...]  # the layout that explains the sample best has the largest
 
@@ -47,18 +48,29 @@ def find_layout(lines: list[str], separators: str, wanted: Sequence[str] = ()) -
     return max((_lay_out(lines, it, wanted) for it in separators), key=lambda it: it.fit)
 
 
-def split_rows(lines: list[str], separator: str, quoted: bool) -> Iterator[Row]:
-    """The rows that are not empty, however many cells each has."""
-    if separator == SPACES:
-        lines, quoted = [line.replace("\t", " ").strip(" \r\n") for line in lines], False
+def split_rows(
+    lines: list[str], separator: str, quoted: bool, padded: bool = False
+) -> Iterator[Row]:
+    """The rows that are not empty, however many cells each has. A `padded` cell may be quoted."""
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=separator == SPACES
-    )
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=padded)
     try:
         yield from (Row(reader.line_num, cells) for cells in reader if "".join(cells).strip())
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
+
+
+def first_row(rows: list[Row], wanted: Sequence[str] = ()) -> Row:
+    """The first row below any title, which fills only its first cell or is of another width."""
+    widths = Counter(len(row.cells) for row in reversed(rows[:_SAMPLE_ROWS]))
+    width, names = widths.most_common(1)[0][0], set(map(folded, wanted))
+    return max(
+        rows[:_HEADER_WITHIN],
+        key=lambda row: (
+            bool(names) and names <= set(map(folded, row.cells)),
+            len(row.cells) == width and (width == 1 or bool("".join(row.cells[1:]).strip())),
+        ),
+    )
 
 
 def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> Layout:
@@ -68,15 +80,10 @@ def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> Layout:
         width = Counter(line.count("\t") + 1 for line in lines).most_common(1)[0][0]
         quoted = not is_plain_tsv("".join(lines).encode(), width)
     rows = list(islice(split_rows(lines, separator, quoted), _SAMPLE_ROWS)) or [Row(0, [])]
-    width, agreeing = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
-    names = set(map(folded, wanted))
-    # A title fills only its first cell, or is not as wide as the table.
-    first = max(
-        rows[:_HEADER_WITHIN],
-        key=lambda row: (
-            bool(names) and names <= set(map(folded, row.cells)),
-            len(row.cells) == width and (width == 1 or bool("".join(row.cells[1:]).strip())),
-        ),
-    )
-    fit = len(names & set(map(folded, first.cells))), len(first.cells) > 1, agreeing / len(rows)
-    return Layout(separator, quoted, may_be_plain, first, fit)
+    first, names = first_row(rows, wanted), set(map(folded, wanted))
+    is_split = len(first.cells) > 1
+    if separator == ",":  # in "cat dog 7,5" it is a decimal mark
+        is_split &= not all(_ONLY_DECIMAL_COMMAS.fullmatch(line) for line in lines[:_SAMPLE_ROWS])
+    agreeing = max(Counter(len(row.cells) for row in rows).values()) / len(rows)
+    fit = len(names & set(map(folded, first.cells))), is_split, agreeing
+    return Layout(separator, quoted, may_be_plain, is_split, first, fit)

@@ -8,6 +8,8 @@ from functools import cache
 
 from gibbsvec.runtime.errors import InputError
 
+UNCLOSED = 'a cell opens a quote that is never closed; write a quote in it as ""'
+
 _CELL = rb'"[^"]*+(?:""[^"]*+)*+"'
 _CELL_ON_ONE_LINE = _CELL.replace(b'[^"]', rb'[^"\r\n]')
 _OTHER_BYTES = bytes(byte for byte in range(256) if byte not in b'"\r\n')

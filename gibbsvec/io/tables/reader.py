@@ -12,20 +12,12 @@ import pyarrow as pa
 from gibbsvec.io.files import codec_name, open_bytes, public_name, suffixes
 from gibbsvec.io.kinds import UNREADABLE, Kind, kind_of
 from gibbsvec.io.outputs import StrPath
-from gibbsvec.io.tables.columns import (
-    Cells,
-    Columns,
-    as_nested,
-    as_text,
-    find_columns,
-    folded,
-    inner_columns,
-    is_nested,
-)
+from gibbsvec.io.tables.columns import Cells, Columns, as_nested, as_text, inner_columns, is_nested
 from gibbsvec.io.tables.delimited import read_delimited
 from gibbsvec.io.tables.folders import table_files
 from gibbsvec.io.tables.json_rows import read_json
 from gibbsvec.io.tables.layout import SAMPLE_BYTES
+from gibbsvec.io.tables.names import find_columns, folded
 from gibbsvec.io.tables.numbers import as_floats
 from gibbsvec.io.tables.typed import open_parquet, read_from_memory, read_parquet
 from gibbsvec.runtime.errors import InputError

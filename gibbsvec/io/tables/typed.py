@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from gibbsvec.io.files import is_plain_file, local_path, open_bytes, public_name
-from gibbsvec.io.tables.columns import Cells, Columns, is_needed
+from gibbsvec.io.tables.columns import Cells, Columns
+from gibbsvec.io.tables.names import is_needed
 from gibbsvec.runtime.errors import InputError
 
 _BATCH_BYTES = 4 << 20
