@@ -3,17 +3,42 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
+from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.text.custom import NamedTokenizer
 from gibbsvec.runtime.settings import flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+_TOKENIZER_HELP = (
+    "A function that splits a line into words, such as jieba:lcut. Its module may be installed, "
+    "or in the working folder."
+)
+_TOKENIZER = inspect.Parameter(
+    "tokenizer",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=None,
+    annotation=Annotated[
+        str | None,
+        typer.Option(
+            "--tokenizer",
+            metavar="MODULE:FUNCTION",
+            help=_TOKENIZER_HELP,
+            callback=lambda name: name if name is None else NamedTokenizer(name, str(Path.cwd())),
+        ),
+    ],
+)
+
 
 def with_settings(*classes: Any, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Give a command one option for each `setting` of `classes`, passed in its `**options`."""
+    """Give a command one option for each `setting` of `classes`, passed in its `**options`.
+
+    `TextSettings` bring --tokenizer with them. It is no setting, since a model never names code.
+    """
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)
@@ -35,6 +60,8 @@ def with_settings(*classes: Any, without: tuple[str, ...] = ()) -> Callable[[Com
                         annotation=Annotated[kind, option],
                     )
                 )
+            if settings is TextSettings and _TOKENIZER.name not in without:
+                parameters.append(_TOKENIZER)
         command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         command.__annotations__ = {p.name: p.annotation for p in parameters}
         return command

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from gibbsvec.corpus.doubts import settle_doubts
 from gibbsvec.corpus.read.given import OptionColumn
 from gibbsvec.corpus.read.inputs import Inputs
 from gibbsvec.corpus.read.markup_files import open_processes
@@ -52,7 +53,7 @@ def encode_corpus(
     text = replace(inputs.settings, given_tokens=inputs.settings.given_tokens or given_tokens)
     corpus = replace(_join(shards, outlines, text, executor), all_sets=inputs.all_sets)
     _report(corpus, inputs, outlines)
-    return corpus
+    return settle_doubts(corpus, executor)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
@@ -28,6 +28,28 @@ class Break(IntEnum):
 
 
 @dataclass(frozen=True)
+class Spans:
+    """Stretches of a text: stretch i is UTF-8 `letters[starts[i]:ends[i]]`."""
+
+    letters: np.ndarray  # uint8
+    starts: np.ndarray  # int64
+    ends: np.ndarray  # int64
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def select(self, picks: np.ndarray) -> Spans:
+        return Spans(self.letters, self.starts[picks], self.ends[picks])
+
+    def gather(self) -> WordList:
+        """A copy that holds no other letters."""
+        lengths = self.ends - self.starts
+        offsets = np.append(0, lengths.cumsum())
+        places = np.repeat(self.starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return WordList(self.letters[places], offsets)
+
+
+@dataclass(frozen=True)
 class WordList:
     """Words as kernels read them: word i is UTF-8 `letters[offsets[i]:offsets[i + 1]]`."""
 
@@ -47,19 +69,32 @@ class WordList:
         ends = np.flatnonzero(text == 0)
         return cls(text[text != 0], np.append(0, ends - np.arange(len(ends))))
 
+    @classmethod
+    def concatenate(cls, lists: Sequence[WordList]) -> WordList:
+        lengths = np.concatenate([[0], *(np.diff(words.offsets) for words in lists)])
+        return cls(np.concatenate([words.letters for words in lists]), lengths.cumsum())
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def spans(self) -> Spans:
+        return Spans(self.letters, self.offsets[:-1], self.offsets[1:])
 
     def joined(self) -> bytes:
         """The words, each followed by NUL, which no word of a corpus holds."""
         return np.insert(self.letters, self.offsets[1:], 0).tobytes()
 
     def take(self, picks: np.ndarray) -> WordList:
-        starts = self.offsets[picks]
-        lengths = self.offsets[picks + 1] - starts
-        offsets = np.append(0, lengths.cumsum())
-        places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return WordList(self.letters[places], offsets)
+        return self.spans.select(picks).gather()
+
+    def holding(self, signs: bytes) -> np.ndarray:
+        """The indices of the words that hold any of these ASCII `signs`."""
+        is_sign = np.zeros(len(self.letters), bool)
+        for sign in signs:
+            is_sign |= self.letters == sign
+        owners = self.offsets.searchsorted(np.flatnonzero(is_sign), "right") - 1
+        return owners[np.diff(owners, prepend=-1) > 0]
 
     def strings(self) -> list[str]:
         letters = self.letters.tobytes()
@@ -67,12 +102,21 @@ class WordList:
 
 
 @dataclass(frozen=True)
+class Doubts:
+    """The tokens of a shard that could be more than one word, such as "ILIK"."""
+
+    spellings: WordList  # distinct, and as written
+    places: np.ndarray  # int32, each such token's place in the shard
+    numbers: np.ndarray  # int32, its index in `spellings`
+
+
+@dataclass(frozen=True)
 class Shard:
     """About 2 MB of the corpus, with at least one token, and no empty sentence."""
 
     words: WordList  # distinct and normalised
-    counts: np.ndarray  # int64, occurrences of each of `words`
-    tokens: np.ndarray  # int32 indices into `words`
+    counts: np.ndarray  # int32, occurrences of each of `words`
+    tokens: np.ndarray  # indices into `words`: uint16 if they fit, or else int32
     starts: np.ndarray  # int32, each sentence's first token, then len(tokens)
     breaks: np.ndarray  # uint8 `Break` before each sentence
     metadata: pa.Table | None = None  # a row for each document with a token in this shard
@@ -84,6 +128,15 @@ class Shard:
     documents_begun: int = 0  # in this part of the input, empty ones too
     skipped: int = 0  # tokens left out for their length
     found_wrapped: bool = False  # whether lines were joined without being asked for
+    # int32, the tokens that have punctuation before them, and so continue no phrase. They are of
+    # use only until phrases have been joined.
+    pauses: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
+    doubts: Doubts | None = None  # of use only until the whole corpus has been read
+
+    def __post_init__(self) -> None:
+        narrowest = np.uint16 if len(self.words) <= 2**16 else np.int32
+        object.__setattr__(self, "tokens", self.tokens.astype(narrowest, copy=False))
+        object.__setattr__(self, "counts", self.counts.astype(np.int32, copy=False))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Raw text to one shard of token ids."""
 
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,60 +8,89 @@ import numpy as np
 from gibbsvec.corpus.read.shard_texts import ShardText
 from gibbsvec.corpus.read.wrapping import find_wrapped
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.shard import Break, Shard, WordList
-from gibbsvec.corpus.text.characters import DIGIT, Splitting, classify, respell
+from gibbsvec.corpus.shard import Break, Doubts, Shard, Spans, WordList
 from gibbsvec.corpus.text.custom import Tokenizer, tokenize_lines
-from gibbsvec.corpus.text.scanner import find_unclassified, scan
-from gibbsvec.corpus.word_table import WordTable, read_only
+from gibbsvec.corpus.text.renumbering import renumber
+from gibbsvec.corpus.text.scanner import LONGEST_TOKEN, Tokens, scan
+from gibbsvec.corpus.text.spelling import respell_all
+from gibbsvec.corpus.text.splitting import GIVEN, SPACES, Splitting, corpus_splitting
+from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.word_table import distinct
 from gibbsvec.io.files import wrong_encoding
+from gibbsvec.runtime.errors import InputError
 
 
 def encode_shard(
     raw: ShardText, settings: TextSettings, tokenizer: Tokenizer | None = None
 ) -> Shard:
     """The shard of some raw text, which may have no tokens."""
-    _check_utf8(raw)
-    if tokenizer is not None and not raw.tokenized:
-        raw = _apply(tokenizer, raw)
-    splitting = Splitting.SPACES if settings.pretokenized else Splitting.TEXT
-    if raw.tokenized:
-        splitting = Splitting.GIVEN
-    is_judged = settings.unwrap is None and splitting is Splitting.TEXT
-    wrapped = find_wrapped(raw) if is_judged else np.full(len(raw), bool(settings.unwrap))
-    spellings, breaks, document_ends, skipped = _scan(raw, splitting, settings.keep_case, wrapped)
-    table = WordTable()
-    numbers = table.add(spellings)
-    words, word_of = _respell(table.words(), settings.keep_case)
-    tokens = word_of.take(numbers)
-    is_first = breaks != Break.NONE.value
+    splitting = corpus_splitting(settings)
+    found, found_wrapped = scan_text(raw, splitting, settings.unwrap, tokenizer)
+    written, numbers = distinct(found.spans)
+    spelt, in_doubt = respell_all(written.spans, settings.keep_case)
+    words, word_of = distinct(spelt)
+    tokens, counts, _ = renumber(numbers, word_of, len(words))
+    is_first = found.breaks != Break.NONE.value
     is_first[:1] = True
     starts = np.flatnonzero(is_first)
-    documents = np.flatnonzero(np.diff(document_ends, prepend=0))
+    documents = np.flatnonzero(np.diff(found.document_ends, prepend=0))
     return Shard(
         words,
-        counts=np.bincount(tokens, minlength=len(words)),
+        counts=counts,
         tokens=tokens,
-        starts=np.append(starts, len(tokens)).astype(np.int32),
-        breaks=breaks[starts],
+        starts=np.append(starts, len(numbers)).astype(np.int32),
+        breaks=found.breaks[starts],
         metadata=None if raw.metadata is None else raw.metadata.take(documents),
         documents=documents - raw.continued,
         documents_begun=len(raw) - raw.continued,
-        skipped=skipped,
-        found_wrapped=is_judged and bool(wrapped.any()),
+        skipped=found.skipped,
+        found_wrapped=found_wrapped,
+        pauses=np.flatnonzero(found.pauses).astype(np.int32),
+        doubts=_doubts(written, numbers, in_doubt),
     )
 
 
-def _check_utf8(raw: ShardText) -> None:
-    """Kernels trust a character's first byte for its length, so each file must be valid alone."""
+def scan_text(
+    raw: ShardText,
+    splitting: Splitting,
+    unwrap: bool | None,
+    tokenizer: Tokenizer | None = None,
+    longest: int = LONGEST_TOKEN,
+) -> tuple[Tokens, bool]:
+    """The tokens of some raw text, and whether lines were joined without being asked for.
+
+    `splitting` applies unless the caller has split the text, or gives a `tokenizer`.
+    """
+    _admit(raw)
+    if tokenizer is not None and not raw.tokenized:
+        raw = _apply(tokenizer, raw)
+        _admit(replace(raw, files=None))
+    is_judged = unwrap is None and not raw.tokenized and splitting is not SPACES
+    wrapped = find_wrapped(raw) if is_judged else np.full(len(raw), bool(unwrap))
+    documents = Spans(np.frombuffer(raw.text, np.uint8), raw.bounds[:-1], raw.bounds[1:])
+    opening = Break.NONE if raw.continued else Break.DOCUMENT
+    splitting = GIVEN if raw.tokenized else splitting
+    found = scan(documents, splitting, wrapped, raw.keep, opening, longest)
+    return found, is_judged and bool(wrapped.any())
+
+
+def _admit(raw: ShardText) -> None:
+    """Kernels trust a character's first byte for its length, so each document must be valid."""
+    text = np.frombuffer(raw.text, np.uint8)
+    firsts = text[raw.bounds[raw.bounds < len(text)]]
+    is_valid = alphabet().admit(text) and not np.any(firsts & 0xC0 == 0x80)
+    if is_valid and (raw.files is None or b"\0" not in raw.text):
+        return
     for file, (start, end) in zip(raw.files or (), pairwise(raw.bounds), strict=False):
         try:
             raw.text[start:end].decode()
         except UnicodeDecodeError as error:
             raise wrong_encoding(file, error) from None
         # UTF-16 with no byte order mark passes for UTF-8 with a NUL after each letter.
-        has_nul = raw.text.find(0, start, end) >= 0
-        if has_nul and 16 * raw.text.count(0, start, end) > end - start:
+        if 16 * raw.text.count(0, start, end) > end - start:
             raise wrong_encoding(file)
+    if not is_valid:
+        raise InputError("a text is not valid UTF-8")
 
 
 def _apply(tokenizer: Tokenizer, raw: ShardText) -> ShardText:
@@ -80,62 +108,9 @@ def _apply(tokenizer: Tokenizer, raw: ShardText) -> ShardText:
     return replace(raw, text=whole.text, bounds=whole.bounds, keep=keep, tokenized=True)
 
 
-def _scan(
-    raw: ShardText, splitting: Splitting, keep_case: bool, wrapped: np.ndarray
-) -> tuple[WordList, np.ndarray, np.ndarray, int]:
-    text = np.frombuffer(raw.text, np.uint8)
-    kinds = _kinds(splitting)
-    most_tokens = len(text) // 2 + len(raw)
-    codes = np.empty(most_tokens, np.int32)
-    for code in set(codes[: find_unclassified(text, kinds, codes)].tolist()):
-        kinds[code] = classify(chr(code), splitting)
-
-    letters = np.empty(len(text), np.uint8)
-    offsets = np.empty(most_tokens + 1, np.int64)
-    breaks = np.empty(most_tokens, np.uint8)
-    document_ends = np.empty(len(raw), np.int64)
-    skipped = scan(
-        text,
-        read_only(raw.bounds),
-        *raw.keep,
-        int(Break.NONE if raw.continued else Break.DOCUMENT),
-        kinds,
-        _ascii_letters(splitting, keep_case),
-        wrapped,
-        letters,
-        offsets,
-        breaks,
-        document_ends,
-    )
-    tokens = document_ends[-1]
-    return WordList(letters, offsets[: tokens + 1]), breaks[:tokens], document_ends, skipped
-
-
-@cache
-def _kinds(splitting: Splitting) -> np.ndarray:
-    """Each code point's kind, filled in as they are met. Racing threads write the same values."""
-    kinds = np.zeros(0x110000, np.uint8)
-    kinds[:128] = [classify(chr(code), splitting) for code in range(128)]
-    return kinds
-
-
-@cache
-def _ascii_letters(splitting: Splitting, keep_case: bool) -> np.ndarray:
-    spellings = np.zeros(256, np.uint8)
-    for code in np.flatnonzero(_kinds(splitting)[:128] <= DIGIT):
-        spellings[code] = ord(respell(chr(code), keep_case))
-    return spellings
-
-
-def _respell(spellings: WordList, keep_case: bool) -> tuple[WordList, np.ndarray]:
-    """The distinct words among distinct spellings, and each spelling's word.
-
-    The scanner has already dealt with ASCII.
-    """
-    is_ascii = np.maximum.reduceat(spellings.letters, spellings.offsets[:-1]) < 128
-    text = spellings.take(np.flatnonzero(~is_ascii)).joined().decode()
-    table = WordTable(len(spellings))
-    word_of = np.empty(len(spellings), np.int32)
-    word_of[is_ascii] = table.add(spellings, np.flatnonzero(is_ascii))
-    word_of[~is_ascii] = table.add(WordList.split(respell(text, keep_case).encode()))
-    return table.words(), word_of
+def _doubts(written: WordList, numbers: np.ndarray, in_doubt: np.ndarray) -> Doubts | None:
+    if not in_doubt.any():
+        return None
+    picks, places = np.flatnonzero(in_doubt), np.flatnonzero(in_doubt.take(numbers))
+    renumbered = in_doubt.cumsum(dtype=np.int32)[numbers[places]] - 1
+    return Doubts(written.take(picks), places.astype(np.int32), renumbered)

@@ -6,21 +6,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.settings import TextSettings, upgraded
 from gibbsvec.corpus.shard import Break, Shard, WordList
 from gibbsvec.io.files import open_bytes
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import flag
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _KEY = b"gibbsvec.corpus"
-_STORED_SETTINGS = ("keep_case", "pretokenized", "unwrap")
-_ARRAYS = {"tokens": np.int32, "starts": np.int32, "breaks": np.uint8, "documents": np.int64}
+_STORED_SETTINGS = ("keep_case", "pretokenized", "unwrap", "split_compounds")
+_ARRAYS = {
+    "tokens": np.int32,
+    "starts": np.int32,
+    "breaks": np.uint8,
+    "documents": np.int64,
+    "pauses": np.int32,
+}
 _SCHEMA = pa.schema(
     {
         "words": pa.list_(pa.large_string()),
@@ -30,6 +37,7 @@ _SCHEMA = pa.schema(
         "checksum": pa.uint32(),
     }
 )
+_SCHEMAS = {1: _SCHEMA.remove(_SCHEMA.get_field_index("pauses")), FORMAT_VERSION: _SCHEMA}
 
 
 @dataclass(frozen=True)
@@ -38,15 +46,33 @@ class Header:
     settings: dict[str, bool | None]
     given_tokens: bool
     shards: int
+    stop_words: tuple[str, ...]
+    max_words: int | None
 
     def adopt(self, settings: TextSettings) -> TextSettings:
-        """`settings`, with what the corpus had switched on."""
-        return replace(settings, **{name: True for name, on in self.settings.items() if on})  # type: ignore[arg-type]
+        """`settings`, with what the corpus had switched on, and the words that it leaves out."""
+        switches: dict[str, Any] = {name: True for name, on in self.settings.items() if on}
+        if settings.pretokenized:
+            switches.pop("split_compounds", None)  # so that `check` names the user's own option
+        return replace(
+            settings,
+            **switches,
+            stop_words=(*settings.stop_words, *self.stop_words),
+            max_words=settings.max_words or self.max_words,
+        )
 
     def check(self, settings: TextSettings) -> None:
         """Refuse to be read under other settings."""
         if settings.given_tokens and not self.given_tokens:
             raise InputError(f"{self.path} was encoded without a tokenizer; encode it with yours")
+        for name, is_lost in (
+            ("stop_words", not set(self.stop_words) <= set(settings.stop_words)),
+            ("max_words", self.max_words and not settings.max_words),
+        ):
+            if is_lost:
+                raise InputError(
+                    f"{self.path} was encoded with {flag(name)} of its own; give this run those too"
+                )
         for name, stored in self.settings.items():
             chosen = getattr(settings, name)
             if chosen != stored and (stored or chosen is not None):
@@ -60,15 +86,20 @@ class Header:
 def read_header(path: str) -> Header:
     with _opening(path) as file:
         described = json.loads(file.schema.metadata[_KEY])
-        if described["version"] != FORMAT_VERSION:
+        if (version := described["version"]) not in _SCHEMAS:
             raise InputError(
-                f"{path} has format version {described['version']}, and this gibbsvec reads "
+                f"{path} has format version {version}, and this gibbsvec reads up to "
                 f"{FORMAT_VERSION}; upgrade gibbsvec, or encode the text again"
             )
+        if version == 1:
+            described = upgraded(described) | {"max_words": None}
         settings = {name: _switch(name, described[name]) for name in _STORED_SETTINGS}
-        if file.schema != _SCHEMA or file.num_record_batches != described["shards"]:
+        if file.schema != _SCHEMAS[version] or file.num_record_batches != described["shards"]:
             raise ValueError
-        return Header(path, settings, bool(described["given_tokens"]), file.num_record_batches)
+        if not isinstance(described["stop_words"], list):  # a string would name a file to read
+            raise ValueError
+        limits = tuple(described["stop_words"]), described["max_words"]
+        return Header(path, settings, bool(described["given_tokens"]), described["shards"], *limits)
 
 
 def _switch(name: str, value: object) -> bool | None:
@@ -106,7 +137,8 @@ def write_batches(
 ) -> None:
     names = (*_STORED_SETTINGS, "given_tokens")
     stored = {name: _switch(name, getattr(settings, name)) for name in names}
-    described = json.dumps({"version": FORMAT_VERSION, "shards": count, **stored})
+    limits = {"stop_words": settings.stop_words, "max_words": settings.max_words}
+    described = json.dumps({"version": FORMAT_VERSION, "shards": count, **stored, **limits})
     options = pa.ipc.IpcWriteOptions(compression="zstd")
     with pa.ipc.new_file(
         str(path), _SCHEMA.with_metadata({_KEY: described}), options=options
@@ -138,23 +170,26 @@ def to_batch(shard: Shard) -> pa.RecordBatch:
 def _from_batch(batch: pa.RecordBatch, is_first: bool) -> Shard:
     """The shard, checked for all that kernels take on trust. Raises ValueError otherwise."""
     batch.validate(full=True)
-    arrays = {name: batch[name].flatten().to_numpy(False, writable=True) for name in _ARRAYS}
-    if len(batch) != 1 or any(arrays[name].dtype != kind for name, kind in _ARRAYS.items()):
+    names = [name for name in _ARRAYS if name in batch.schema.names]
+    arrays = {name: batch[name].flatten().to_numpy(False, writable=True) for name in names}
+    if len(batch) != 1 or any(arrays[name].dtype != _ARRAYS[name] for name in names):
         raise ValueError
     _, offsets, letters = batch["words"].flatten().buffers()
     ends = np.frombuffer(offsets, np.int64, len(batch["words"].flatten()) + 1).copy()
     words = WordList(np.frombuffer(letters, np.uint8, ends[-1]).copy(), ends)
+    if not 0 <= arrays["tokens"].min() <= arrays["tokens"].max() < len(words):
+        raise ValueError
     columns = batch["metadata"]
     shard = Shard(
         words,
-        counts=np.zeros(0, np.int64),
+        counts=np.bincount(arrays["tokens"], minlength=len(words)),
         metadata=pa.table([cells.values for cells in columns.items], columns.keys.to_pylist()),
         documents_begun=batch["documents_begun"][0].as_py(),
         **arrays,
     )
     if _checksum(shard) != batch["checksum"][0].as_py() or not _is_sound(shard, is_first):
         raise ValueError
-    return replace(shard, counts=np.bincount(shard.tokens, minlength=len(words)))
+    return shard
 
 
 def _is_sound(shard: Shard, is_first: bool) -> bool:
@@ -164,7 +199,7 @@ def _is_sound(shard: Shard, is_first: bool) -> bool:
         all(np.all(it[1:] > it[:-1]) for it in (words.offsets, starts, documents))
         and words.offsets[0] == 0
         and words.letters.all()
-        and 0 <= shard.tokens.min() <= shard.tokens.max() < len(words)
+        and np.all((shard.pauses >= 0) & (shard.pauses < len(shard.tokens)))
         and (starts[0], starts[-1], len(starts)) == (0, len(shard.tokens), len(breaks) + 1)
         and breaks.max() <= Break.DOCUMENT
         and breaks[1:].all()

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gibbsvec.corpus.hashing import word_hashes
 from gibbsvec.corpus.read.shard_texts import runs
-from gibbsvec.corpus.shard import Corpus, Shard, WordList
+from gibbsvec.corpus.shard import Corpus, Shard, Spans, WordList
+from gibbsvec.corpus.text.readings import stop_spellings
 from gibbsvec.corpus.word_table import WordTable
 from gibbsvec.execution.executor import Executor, Ref
 from gibbsvec.runtime.errors import InputError
@@ -26,8 +26,7 @@ class Vocabulary:
     _table: WordTable = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_table", WordTable(len(self.words)))
-        self._table.add(self.words)
+        object.__setattr__(self, "_table", WordTable.of(self.words))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -44,8 +43,36 @@ class _Tally:
     hashes: np.ndarray
 
 
+def choose_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Vocabulary:
+    """The words that get vectors: `build_vocabulary`'s, less the stop words, up to `max_words`."""
+    common, text = build_vocabulary(corpus, min_count, executor), corpus.text
+    stopped = common.rows(WordList.of(stop_spellings(text)))
+    rows = np.delete(np.arange(len(common)), stopped[stopped >= 0])[: text.max_words]
+    if not len(rows):
+        raise InputError(f"every word that occurs {min_count} times is one of the --stop-words")
+    if len(rows) == len(common):
+        return common
+    return Vocabulary(common.words.take(rows), common.counts[rows])
+
+
 def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Vocabulary:
-    """The words that occur `min_count` times or more.
+    """The words that occur `min_count` times or more."""
+    words, counts, highest = common_words(corpus, min_count, executor)
+    if highest < min_count:
+        raise InputError(
+            f"no word occurs {min_count} times (the commonest occurs {highest}); "
+            "lower --min-count or give more text"
+        )
+    order = _by_count_and_bytes(words, counts)
+    return Vocabulary(words.take(order), counts[order])
+
+
+def common_words(
+    corpus: Corpus, min_count: int, executor: Executor, signs: bytes | None = None
+) -> tuple[WordList, np.ndarray, int]:
+    """The words that occur `min_count` times or more, their counts, and the highest of all counts.
+
+    They come in no order. Given `signs`, only the words that hold one of them are counted.
 
     Runs of shards are tallied, and the tallies are summed one partition of the words at a time, so
     no task holds all the rare words and none of them reaches the caller.
@@ -53,24 +80,40 @@ def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Voca
     shards = corpus.shards
     sizes = list(executor.collect("Counting words", _size, [(shard,) for shard in shards]))
     groups = runs(sizes, min(_WORDS_IN_TASK, sum(sizes) // executor.threads + 1))
-    tallies = executor.keep(
-        "Counting words", _tally, [(shards[group.start : group.stop],) for group in groups]
-    )
-    joined, parts, highest = zip(*_common_words(tallies, 1, min_count, executor), strict=True)
-    if max(highest) < min_count:
-        raise InputError(
-            f"no word occurs {min_count} times (the commonest occurs {max(highest)}); "
-            "lower --min-count or give more text"
-        )
-    text, counts = b"".join(joined), np.concatenate(parts)
-    spellings = text.split(b"\0")
-    order = np.array(sorted(range(len(counts)), key=spellings.__getitem__))
-    order = order[np.argsort(-counts[order], kind="stable")]
-    return Vocabulary(WordList.split(text).take(order), counts[order])
+    tasks = [(shards[group.start : group.stop], signs) for group in groups]
+    tallies = executor.keep("Counting words", _tally, tasks)
+    words, counts, highest = zip(*_common_words(tallies, 1, min_count, executor), strict=True)
+    return WordList.concatenate(words), np.concatenate(counts), max(highest)
 
 
-def _tally(shards: Iterable[Shard]) -> _Tally:
-    return _merge((shard.words, None, shard.counts) for shard in shards)
+def _by_count_and_bytes(words: WordList, counts: np.ndarray) -> np.ndarray:
+    """The order of a `Vocabulary`. Words that are still tied are sorted by a few more bytes."""
+    order = np.argsort(-counts)
+    places, keys = np.arange(len(order)), counts[order]
+    width = (63 - len(order).bit_length()) // 8
+    for depth in range(0, np.diff(words.offsets).max(), width):
+        is_first = np.r_[True, keys[1:] != keys[:-1], True]
+        is_tied = ~(is_first[:-1] & is_first[1:])
+        places, keys = places[is_tied], is_first[:-1][is_tied].cumsum()
+        if not len(places):
+            break
+        tied = words.spans.select(order[places])
+        for at in range(depth, depth + width):
+            letters = words.letters.take(tied.starts + at, mode="clip")
+            keys = keys << 8 | letters * (tied.starts + at < tied.ends)
+        by_key = np.argsort(keys)
+        order[places], keys = order[places[by_key]], keys[by_key]
+    return order
+
+
+def _tally(shards: Iterable[Shard], signs: bytes | None) -> _Tally:
+    def select(shard: Shard) -> tuple[Spans, np.ndarray]:
+        if signs is None:
+            return shard.words.spans, shard.counts
+        picks = shard.words.holding(signs)
+        return shard.words.spans.select(picks), shard.counts[picks]
+
+    return _tally_of(*add_up(map(select, shards)))
 
 
 def _size(part: Shard | _Tally) -> int:
@@ -79,7 +122,7 @@ def _size(part: Shard | _Tally) -> int:
 
 def _common_words(
     tallies: list[Ref], divisor: int, min_count: int, executor: Executor
-) -> Iterator[tuple[bytes, np.ndarray, int]]:
+) -> Iterator[tuple[WordList, np.ndarray, int]]:
     """`_sum` for each partition of some tallies, whose hashes differ only above `divisor`.
 
     Each partition reads every tally, so many tallies are first divided, a digit of the hash at a
@@ -100,26 +143,30 @@ def _common_words(
 
 
 def _partition(tallies: Iterable[_Tally], divisor: int, partition: int, partitions: int) -> _Tally:
-    def select(tally: _Tally) -> tuple[WordList, np.ndarray, np.ndarray]:
+    def select(tally: _Tally) -> tuple[Spans, np.ndarray]:
         picks = np.flatnonzero(tally.hashes // divisor % partitions == partition)
-        return tally.words, picks, tally.counts[picks]
+        return tally.words.spans.select(picks), tally.counts[picks]
 
-    return _merge(map(select, tallies))
+    return _tally_of(*add_up(map(select, tallies)))
 
 
-def _sum(min_count: int, *partition: Any) -> tuple[bytes, np.ndarray, int]:
+def _sum(min_count: int, *partition: Any) -> tuple[WordList, np.ndarray, int]:
     """A partition's common words, their counts, and its highest count."""
     total = _partition(*partition)
     common = np.flatnonzero(total.counts >= min_count)
-    return total.words.take(common).joined(), total.counts[common], total.counts.max(initial=0)
+    return total.words.take(common), total.counts[common], total.counts.max(initial=0)
 
 
-def _merge(parts: Iterable[tuple[WordList, np.ndarray | None, np.ndarray]]) -> _Tally:
+def _tally_of(table: WordTable, counts: np.ndarray) -> _Tally:
+    return _Tally(table.words(), counts, table.hashes())
+
+
+def add_up(parts: Iterable[tuple[Spans, np.ndarray]]) -> tuple[WordTable, np.ndarray]:
+    """The distinct words of some lists with counts, and each one's int64 total."""
     table, totals = WordTable(1 << 17), np.zeros(0, np.int64)
-    for words, picks, counts in parts:
-        numbers = table.add(words, picks)
+    for words, counts in parts:
+        numbers = table.add(words)
         if len(table) > len(totals):
             totals = np.pad(totals, (0, 2 * len(table) - len(totals)))
-        np.add.at(totals, numbers, counts)
-    distinct = table.words()
-    return _Tally(distinct, totals[: len(table)].copy(), word_hashes(distinct).astype(np.uint32))
+        np.add.at(totals, numbers, counts.astype(np.int64))
+    return table, totals[: len(table)].copy()

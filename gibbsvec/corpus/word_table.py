@@ -1,16 +1,21 @@
 """A compiled hash table that numbers distinct words."""
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
-from gibbsvec.corpus.shard import WordList
+from gibbsvec.corpus.hashing import scramble
+from gibbsvec.corpus.shard import Spans, WordList
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.runtime.kernels import kernel, load_eight_bytes
+from gibbsvec.runtime.kernels import kernel, kernel_part, load_eight_bytes, prefetch
 
 MOST_WORDS = 2**30
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LONG = np.uint64(1 << 63)
+# For each length up to 16, the bytes of a word that lie in its first eight, and in its next eight.
+_LOW_BYTES = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(17)], np.uint64)
+_HIGH_BYTES = np.append(np.zeros(8, np.uint64), _LOW_BYTES[:9])
+_BATCH = 64  # words whose slots are fetched from memory together
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -23,65 +28,100 @@ def read_only(array: np.ndarray) -> np.ndarray:
 class WordTable:
     """Numbers words in the order in which they are first added."""
 
-    def __init__(self, capacity: int = 1 << 16) -> None:
-        self._allocate(capacity, 12 * capacity)
+    def __init__(self, capacity: int = 1 << 16, letters: int | None = None) -> None:
+        self._allocate(capacity, 24 * capacity if letters is None else letters)
+
+    @classmethod
+    def of(cls, words: WordList) -> "WordTable":
+        table = cls(len(words), len(words.letters))
+        table.add(words)
+        return table
 
     def __len__(self) -> int:
         return self._count
 
-    def add(self, words: WordList, picks: np.ndarray | None = None) -> np.ndarray:
-        """The int32 number of each word, or of those at `picks`. New words get the next ones."""
-        starts, ends = words.offsets[:-1], words.offsets[1:]
-        if picks is not None:
-            starts, ends = starts[picks], ends[picks]
-        numbers = np.empty(len(starts), np.int32)
+    def add(self, words: WordList | Spans) -> np.ndarray:
+        """The int32 number of each word. New words get the next ones."""
+        spans = words.spans if isinstance(words, WordList) else words
+        numbers = np.empty(len(spans), np.int32)
         done = 0
-        while True:
-            done += self._run(words.letters, starts[done:], ends[done:], numbers[done:], True)
-            if done == len(numbers):
-                return numbers
+        while (done := self._run(spans, done, numbers, True)) < len(numbers):
             known = self.words()
-            needed = len(known.letters) + int(ends[done] - starts[done])
-            self._allocate(max(2 * len(known), len(self._keys)), 2 * needed)
+            needed = len(known.letters) + int(spans.ends[done] - spans.starts[done])
+            self._allocate(max(2 * len(known), len(self._offsets)), 2 * needed)
             self.add(known)
+        return numbers
 
-    def find(self, words: WordList) -> np.ndarray:
+    def find(self, words: WordList | Spans) -> np.ndarray:
         """The int32 number of each word, or -1. Threads may call this at once."""
         numbers = np.empty(len(words), np.int32)
-        self._run(words.letters, words.offsets[:-1], words.offsets[1:], numbers, False)
+        self._run(words.spans if isinstance(words, WordList) else words, 0, numbers, False)
         return numbers
 
     def words(self) -> WordList:
         offsets = self._offsets[: self._count + 1].copy()
         return WordList(self._letters[: offsets[-1]].copy(), offsets)
 
+    def hashes(self) -> np.ndarray:
+        """A uint32 for each word that is the same in every table."""
+        low, high = self._keys[: 2 * self._count].reshape(-1, 2).T
+        return scramble(low ^ scramble(high)).astype(np.uint32)
+
     def _allocate(self, capacity: int, letters: int) -> None:
         if capacity > MOST_WORDS:
             raise InputError(f"more than {MOST_WORDS // 2:,} distinct words; raise --min-count")
         self._count = 0
         self._slots = np.full(2 << capacity.bit_length(), -1, np.int32)
-        self._keys = np.empty(capacity, np.uint64)
+        self._keys = np.empty(2 * capacity, np.uint64)
         self._offsets = np.zeros(capacity + 1, np.int64)
-        self._letters = np.empty(letters, np.uint8)
+        self._letters = np.empty(letters + 16, np.uint8)
 
-    def _run(
-        self, text: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarray, add: bool
-    ) -> int:
+    def _run(self, spans: Spans, first: int, numbers: np.ndarray, add: bool) -> int:
         table = self._slots, self._keys, self._letters, self._offsets, self._count
-        done, self._count = _look_up(*table, *map(read_only, (text, starts, ends)), out, add)
+        words = map(read_only, (spans.letters, spans.starts, spans.ends))
+        done, self._count = _look_up(*table, *words, first, numbers, add)
         return done
 
 
-@kernel
-def _head(text: np.ndarray, start: int, length: int) -> int:
-    """The first seven bytes, or fewer, of `text[start:start + length]` as one number."""
-    length = min(length, 7)
-    if start + 8 <= len(text):
-        return load_eight_bytes(text, start) & ((uint64(1) << uint64(8 * length)) - uint64(1))
-    head = uint64(0)
-    for place in range(length):
-        head |= uint64(text[start + place]) << uint64(8 * place)
-    return head
+def distinct(words: WordList | Spans) -> tuple[WordList, np.ndarray]:
+    """The distinct words, in the order in which they first occur, and each word's index there."""
+    table = WordTable(min(len(words), 1 << 16))
+    numbers = table.add(words)
+    return table.words(), numbers
+
+
+@kernel_part
+def _key(text: np.ndarray, start: int, length: int) -> tuple[int, int]:
+    """A word of up to 15 bytes is its own key, so most look-ups compare no letters."""
+    low = high = uint64(0)
+    if start + 16 <= len(text):
+        kept = uint64(min(length, 16))
+        low = load_eight_bytes(text, start) & _LOW_BYTES[kept]
+        high = load_eight_bytes(text, start + 8) & _HIGH_BYTES[kept]
+    else:
+        for place in range(min(length, 8)):
+            low |= uint64(text[start + place]) << uint64(8 * place)
+        for place in range(8, length):
+            high |= uint64(text[start + place]) << uint64(8 * place - 64)
+    if length < 16:
+        return low, high | uint64(length) << uint64(56)
+    for place in range(16, length, 8):
+        high *= _MIXER
+        high ^= (high >> uint64(29)) ^ load_eight_bytes(text, start + min(place, length - 8))
+    return low, high | _LONG
+
+
+@kernel_part
+def _are_equal(
+    text: np.ndarray, start: int, end: int, letters: np.ndarray, known: int, known_end: int
+) -> bool:
+    """Whether two long words, which begin with the same eight bytes, are the same."""
+    if end - start != known_end - known:
+        return False
+    differ = load_eight_bytes(text, end - 8) ^ load_eight_bytes(letters, known_end - 8)
+    for place in range(8, end - start - 8, 8):
+        differ |= load_eight_bytes(text, start + place) ^ load_eight_bytes(letters, known + place)
+    return not differ
 
 
 @kernel
@@ -94,51 +134,57 @@ def _look_up(
     text: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
+    first: int,
     numbers: np.ndarray,
     add: bool,
 ) -> tuple[int, int]:
-    """Fill `numbers` until the table is full. Returns how many, and the table's new count.
+    """Fill `numbers` from `first` until the table is full. Returns how far, and the new count.
 
-    A word of up to seven bytes is its own key, so most look-ups compare no letters.
+    Indices are unsigned, since those need no check for wrapping around.
     """
-    last_slot = uint64(len(slots) - 1)
-    for word in range(len(starts)):
-        start = starts[word]
-        length = ends[word] - start
-        key = _head(text, start, length) | uint64(length) << uint64(56)
-        if length > 7:
-            for place in range(7, length, 7):
-                key *= _MIXER
-                key ^= (key >> uint64(29)) ^ _head(text, start + place, length - place)
-            key |= _LONG
-        slot = ((key ^ key >> uint64(32)) * _MIXER) >> uint64(32)
-        while True:
-            slot &= last_slot
-            number = slots[slot]
-            if number < 0:
-                break
-            if keys[uint64(number)] == key:
-                if length <= 7:
+    last_slot, one, two = uint64(len(slots) - 1), uint64(1), uint64(2)
+    batch = np.empty(3 * _BATCH, np.uint64)  # each word's key and slot
+    for begin in range(first, len(starts), _BATCH):
+        words = range(uint64(begin), uint64(min(begin + _BATCH, len(starts))))
+        for word in words:
+            low, high = _key(text, starts[word], ends[word] - starts[word])
+            mixed = low * _MIXER ^ high
+            slot = (mixed ^ mixed >> uint64(32)) * _MIXER >> uint64(32) & last_slot
+            at = word % uint64(_BATCH) * uint64(3)
+            batch[at], batch[at + one], batch[at + two] = low, high, slot
+            prefetch(slots, slot)
+        for word in words:
+            at = word % uint64(_BATCH) * uint64(3)
+            low, high, slot = batch[at], batch[at + one], batch[at + two]
+            while True:
+                number = slots[slot]
+                if number < 0:
                     break
-                known = offsets[number]
-                if offsets[number + 1] - known == length:
-                    differ = load_eight_bytes(text, start + length - 8) ^ load_eight_bytes(
-                        letters, known + length - 8
+                at = uint64(number)
+                if not (keys[two * at] ^ low) | (keys[two * at + one] ^ high) and (
+                    not high & _LONG
+                    or _are_equal(
+                        text, starts[word], ends[word], letters, offsets[at], offsets[at + one]
                     )
-                    for place in range(0, length - 8, 8):
-                        ours = load_eight_bytes(letters, known + place)
-                        differ |= ours ^ load_eight_bytes(text, start + place)
-                    if not differ:
-                        break
-            slot += uint64(1)
-        if number < 0 and add:
-            end = offsets[count]
-            if count == len(keys) or end + length > len(letters):
-                return word, count
-            for place in range(length):
-                letters[uint64(end + place)] = text[uint64(start + place)]
-            slots[slot], keys[count], offsets[count + 1] = count, key, end + length
-            number = count
-            count += 1
-        numbers[word] = number
+                ):
+                    break
+                slot = slot + one & last_slot
+            if number < 0 and add:
+                at, length = uint64(count), ends[word] - starts[word]
+                end = offsets[at]
+                if count + 1 == len(offsets) or end + length + 16 > len(letters):
+                    return int64(word), count
+                if high & _LONG:
+                    for place in range(length):
+                        letters[uint64(end + place)] = text[uint64(starts[word] + place)]
+                else:  # without a loop of unforeseeable length
+                    for place in range(8):
+                        letters[uint64(end + place)] = low >> uint64(8 * place)
+                    for place in range(8):
+                        letters[uint64(end + 8 + place)] = high >> uint64(8 * place)
+                keys[two * at], keys[two * at + one] = low, high
+                slots[slot], offsets[at + one] = count, end + length
+                number = count
+                count += 1
+            numbers[word] = number
     return len(starts), count

@@ -5,8 +5,9 @@ Each step has a folder of its own. When and where the work runs is in `schedule.
 
 from dataclasses import asdict, dataclass
 
+from gibbsvec.corpus.compounds import split_rare_compounds
 from gibbsvec.corpus.shard import Corpus
-from gibbsvec.corpus.vocabulary import build_vocabulary
+from gibbsvec.corpus.vocabulary import choose_vocabulary
 from gibbsvec.embed.count.matrix import associate
 from gibbsvec.embed.count.moments import SecondMoments
 from gibbsvec.embed.count.species import Species, plan_species
@@ -42,8 +43,9 @@ def weigh(
 
     where N_sk counts word k in it, μ_k is that word's potential and E_s is its energy.
     """
+    corpus = split_rare_compounds(corpus, min_count, executor)
     corpus = weigh_microstates(corpus, ensemble, executor)
-    return WeighedCorpus(corpus, build_vocabulary(corpus, min_count, executor), ensemble.boundary)
+    return WeighedCorpus(corpus, choose_vocabulary(corpus, min_count, executor), ensemble.boundary)
 
 
 def fit(weighed: WeighedCorpus, settings: TrainSettings, schedule: Schedule) -> Fit:

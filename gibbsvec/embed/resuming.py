@@ -82,6 +82,7 @@ def counting_stages(
     checksums = list(executor.collect("Checking for changes", _checksum, tasks))
     species = [name for name in settings.species if name != "letters"]
     counted = asdict(settings) | {"dim": None, "species": species, "how": how}
+    counted["left_out"] = [corpus.text.stop_words, corpus.text.max_words]
     return lambda name, made_from, make: stage(name, [checksums, counted, made_from], make)
 
 

@@ -8,7 +8,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,6 +21,14 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     with suppress(RuntimeError):  # with nowhere to write a cache, each process compiles
         compiled.enable_caching()
     return compiled
+
+
+def kernel_part(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function` only inside the kernels that call it. It cannot make arrays.
+
+    It counts no references to its arrays, which in a small helper takes longer than its work.
+    """
+    return register_jitable(error_model="numpy", _nrt=False)(function)
 
 
 def emit_prefetch(builder: Any, address: Any) -> None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError, UnknownWordError
@@ -19,6 +20,8 @@ from gibbsvec.vectors.spelling import Letters
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+
+    from gibbsvec.corpus.known.matching import Matcher
 
 logger = logging.getLogger(__name__)
 
@@ -57,39 +60,42 @@ class Embedding:
     def dim(self) -> int:
         return self.vectors.shape[1]
 
-    @cached_property
-    def index(self) -> dict[str, int]:
+    @property
+    def index(self) -> Mapping[str, int]:
         """The row of each word, spelt exactly."""
-        return {word: row for row, word in enumerate(self.words)}
+        return self._known.index
 
     @cached_property
-    def _lower_case_index(self) -> dict[str, int]:
-        return {self.words[row].lower(): row for row in reversed(range(len(self)))}
+    def _known(self) -> KnownWords:
+        return KnownWords(self.words, self.text, bool(self.settings.get("phrases")))
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """The words, as `corpus.known.texts` searches them in many texts at once."""
+        from gibbsvec.corpus.known.matching import Matcher
+
+        return Matcher(self._known)
 
     def normalize(self, word: str) -> str:
-        """`word` as the corpus would have spelt it. For outside vectors, in lower case."""
-        from gibbsvec.corpus.tokenizer import normalize
-
-        if self.settings.get("phrases"):
-            word = "_".join(word.split())
-        return normalize(word, self.text) if self.text else word.lower()
+        """`word` as the corpus would usually have spelt it. For outside vectors, in lower case."""
+        return self._known.normalize(word)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
-        """Split each text into words as the corpus was split."""
-        from gibbsvec.corpus.tokenizer import join_known_pairs, tokenize
+        """Split each text into words as the corpus was split, less any stop words.
 
-        words = tokenize(texts, self.text or TextSettings(keep_case=True), self.index)
-        if self.settings.get("phrases"):
-            return [join_known_pairs(text, self.index) for text in words]
-        return words
+        >>> model = Embedding(["e-mail", "New"], np.eye(2))
+        >>> model.tokenize(["A new E-mail-only offer"])
+        [['a', 'New', 'e-mail', 'only', 'offer']]
+        """
+        from gibbsvec.corpus.known.texts import split_texts
+
+        return split_texts(texts, self.matcher)
 
     def row(self, word: str) -> int | None:
         """The row of `word` as spelt or else once normalised, or None."""
         if not isinstance(word, str):
             raise InputError(f"a word must be a string, not {type(word).__name__}")
-        if word in self.index:
-            return self.index[word]
-        return (self.index if self.text else self._lower_case_index).get(self.normalize(word))
+        return self._known.row(word)
 
     def vector(self, word: str) -> np.ndarray:
         """The vector of `word`, built from its letters if it is not in the vocabulary."""

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gibbsvec.corpus.settings import TextSettings
+from gibbsvec.corpus.settings import TextSettings, upgraded
 from gibbsvec.io.outputs import StrPath, as_path, writing_folder
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.spelling import Letters, LookAlikes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KIND = "model"
 
 
@@ -53,7 +53,7 @@ def load_model(folder: StrPath) -> StoredModel:
         raise InputError(f"{folder} is not a gibbsvec model: it has no model.json")
     try:
         description = _read_json(folder / "model.json")
-        if (version := description["format_version"]) == FORMAT_VERSION:
+        if (version := description["format_version"]) in (1, FORMAT_VERSION):
             return _read_model(folder, description)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"the model in {folder} is damaged: {error}") from error
@@ -69,8 +69,17 @@ def _read_model(folder: Path, description: dict[str, Any]) -> StoredModel:
     if description["counts"]:
         counts = _map_array(folder / "counts.npy", np.int64, (len(words),))
         letters = LookAlikes(words, vectors, counts) if description["letters"] else None
-    text = description["text"] and TextSettings(**description["text"])
+    text = description["text"] and _text_settings(description)
     return StoredModel(words, vectors, counts, text, letters, description["settings"])
+
+
+def _text_settings(description: dict[str, Any]) -> TextSettings:
+    stored = description["text"]
+    if description["format_version"] == 1:
+        stored = upgraded(stored)
+    if not isinstance(stored["stop_words"], list):  # a string would name a file to read
+        raise ValueError("its stop words are not a list")
+    return TextSettings(**stored)
 
 
 def _read_json(file: Path) -> Any:

@@ -17,7 +17,7 @@ TABLE = pa.table(
 
 
 def test_format_version_1_is_still_read(read):
-    assert read(VERSION_1, columns=None) == read(TABLE, columns=None)
+    assert read(VERSION_1, columns=None) == read(TABLE, columns=None, split_compounds=True)
 
 
 def test_documents_and_metadata_survive_blocks_with_no_words(read, block_bytes, tmp_path):
@@ -106,9 +106,9 @@ def test_other_versions_and_other_arrow_files(read, tmp_path, monkeypatch):
     pyarrow.feather.write_feather(TABLE, tmp_path / "theirs.arrow")
     with pytest.raises(InputError, match="not an encoded corpus"):
         read(tmp_path / "theirs.arrow")
-    monkeypatch.setattr(stored, "FORMAT_VERSION", 0)
-    with pytest.raises(InputError, match="format version 1"):
-        read(VERSION_1)
+    monkeypatch.setattr(stored, "FORMAT_VERSION", 3)
+    with pytest.raises(InputError, match="format version 3"):
+        read(encode(TABLE, tmp_path / "later.arrow"))
 
 
 def test_the_command(read, run_cli, tmp_path):

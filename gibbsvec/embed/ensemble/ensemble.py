@@ -23,6 +23,7 @@ from scipy.sparse.linalg import LinearOperator
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import normalize
+from gibbsvec.corpus.vocabulary import choose_vocabulary
 from gibbsvec.embed.ensemble.energies import microstate_energies
 from gibbsvec.embed.ensemble.microstates import Microstates, count_matrix
 from gibbsvec.embed.ensemble.potentials import CorpusWords, word_potentials
@@ -86,11 +87,12 @@ class Ensemble:
             uncut, corpus = cut_microstates(corpus, settings, executor)
             microstates = Microstates(corpus, settings.boundary, executor)
             words = CorpusWords(microstates)
+            kept = choose_vocabulary(corpus, 1, executor)
             ensemble = cls(
-                words.vocabulary.words.strings(),
-                count_matrix(microstates, words.vocabulary),
+                kept.words.strings(),
+                count_matrix(microstates, kept),
                 microstates.gather(microstate_energies(words, uncut, settings)),
-                word_potentials(words, settings),
+                word_potentials(words, settings)[words.vocabulary.rows(kept.words)],
                 settings.beta,
                 text=corpus.text,
             )

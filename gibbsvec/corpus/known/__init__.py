@@ -1,0 +1,1 @@
+"""New text and queries, read as the words of a given vocabulary."""
