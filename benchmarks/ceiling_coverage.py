@@ -11,6 +11,7 @@ import numpy as np
 from scipy.stats import chi2
 
 from gibbsvec.analysis import certified_ceiling, held_out_floor, make_sample
+from gibbsvec.analysis.ceilings.sampling import with_context_as_text
 
 SAMPLES = 1000
 
@@ -23,11 +24,12 @@ class Scenario:
     with_context: bool = False
 
 
-def favourites(random, rows, types):
+def favourites(random, rows, types, sampled=None):
     """An utterance has its own meaning 64% of the time, and each of nine others 4%."""
     utterances = random.integers(types, size=rows)
     own = random.random(rows) < 0.6
-    return make_sample(utterances, np.where(own, utterances % 10, random.integers(10, size=rows)))
+    meanings = np.where(own, utterances % 10, random.integers(10, size=rows))
+    return make_sample(utterances, meanings, sampled=sampled)
 
 
 def keyed_by_context(random):
@@ -68,6 +70,18 @@ def clouds(random, rows, types, dimensions, speaker_size=1):
     return make_sample(utterances, points, groups=groups if speaker_size > 1 else None)
 
 
+def annotated(random, texts, labels, groups=1, points=False, **options):
+    """Three texts in five are certain, and the rest a toss-up. A group's texts are alike."""
+    utterances = np.repeat(np.arange(texts), labels)
+    certain = (random.random(texts) < 0.6)[utterances // groups]
+    meanings = (utterances + (random.random(len(utterances)) < 0.5) * ~certain) % 2
+    if points:
+        meanings = meanings[:, None]
+    return make_sample(
+        utterances, meanings, groups=utterances // groups if groups > 1 else None, **options
+    )
+
+
 def cloud_scenario(dimensions, **options):
     radius = chi2.ppf(0.7, dimensions) ** 0.5
     return Scenario(partial(clouds, dimensions=dimensions, **options), 0.7, radius)
@@ -78,12 +92,21 @@ _CORNER = 0.55 + 0.45 * 4 / 9  # an open ball of radius 1 holds four points at m
 SCENARIOS = {
     "classes, well sampled": Scenario(partial(favourites, rows=2000, types=3), 0.64),
     "classes, 10 rows an utterance": Scenario(partial(favourites, rows=1000, types=100), 0.64),
+    "classes, 3 rows an utterance": Scenario(
+        partial(favourites, rows=3000, types=1000, sampled="rows"), 0.64
+    ),
     "classes, 95% singletons": Scenario(partial(favourites, rows=500, types=10_000), 0.64),
     "classes, 12 rows": Scenario(partial(favourites, rows=12, types=1), 0.64),
     "classes, with context": Scenario(keyed_by_context, 0.7, with_context=True),
     "speakers who differ": Scenario(partial(speakers, sizes=[20] * 100), 0.6),
     "speakers of unequal size": Scenario(partial(speakers, sizes=np.arange(1, 61)), 0.6),
     "talkative speakers differ": Scenario(talkative_speakers, 0.75),
+    "texts in documents": Scenario(
+        partial(annotated, texts=600, labels=5, groups=6, sampled="texts"), 0.8
+    ),
+    "texts rated by numbers": Scenario(
+        partial(annotated, texts=100, labels=30, points=True), 0.8, 0.5
+    ),
     "points on borders": Scenario(lattice, _CORNER, 1.0),
     "points on a line": cloud_scenario(1, rows=600, types=1),
     "points in a plane": cloud_scenario(2, rows=200, types=2),
@@ -101,7 +124,8 @@ def simulate(scenario, samples=SAMPLES):
     for seed in range(samples):
         sample, epsilon, paired = scenario.draw(random), scenario.epsilon, scenario.with_context
         floors[seed] = held_out_floor(sample, epsilon, seed=seed, with_context=paired)
-        ceilings[seed] = certified_ceiling(sample.in_context() if paired else sample, epsilon)
+        inputs = with_context_as_text(sample) if paired else sample
+        ceilings[seed] = certified_ceiling(inputs, epsilon, seed=seed)
     return floors, ceilings
 
 

@@ -7,6 +7,7 @@ from .ceilings.information import cross_entropy as cross_entropy
 from .ceilings.information import joint_information as joint_information
 from .ceilings.information import sample_information as sample_information
 from .ceilings.lookup import best_lookup as best_lookup
+from .ceilings.neighbours import neighbour_estimate as neighbour_estimate
 from .ceilings.points.packing import greedy_packing as greedy_packing
 from .ceilings.points.packing import theorem_2_figure as theorem_2_figure
 from .ceilings.sample import Sample as Sample

@@ -12,7 +12,7 @@ from gibbsvec.cli.options import with_settings
 
 @with_settings(ColumnSettings, BoundSettings)
 def ceiling(
-    table: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines or Parquet file.")],
+    table: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON or Parquet file, or a folder.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     **options: Any,
 ) -> None:
@@ -20,6 +20,7 @@ def ceiling(
 
     \b
     gibbsvec ceiling senses.csv --utterance word --meaning sense --context topic
+    gibbsvec ceiling pairs.tsv --utterance premise,hypothesis --meaning rater1,rater2,rater3
     gibbsvec ceiling colours.parquet --meaning L,a,b --count count --epsilon 10,20
     """
     from gibbsvec.analysis import describe_ceiling, measure_ceiling

@@ -87,7 +87,8 @@ def held_out_entropy(sample: Sample, seed: int = 0) -> float | None:
     P(m|u) = (n(u,m) + t(u) P(m)) / (n(u) + t(u)), where t(u) is the number of meanings seen with
     u (Witten and Bell), or 1 for an unseen u, and P(m) has add-one smoothing.
     """
-    train, test = (part.pooled() for part in train_and_test(sample.without_context(), seed))
+    alone = sample.without_context().merged()
+    train, test = (part.pooled() for part in train_and_test(alone, seed))
     if not (train.size and test.size):
         return None
     n_utterances, n_meanings = code_count(sample.utterances), code_count(sample.meanings)

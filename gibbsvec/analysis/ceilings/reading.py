@@ -186,8 +186,8 @@ def _with_items_as_groups(sample: Sample) -> Sample:
     rows = sample.kept_rows
     if sample.layout == "single" or sample.groups is not None or sample.sampled or rows is None:
         return sample
-    recurs = len(run_starts(rows)) > code_count(sample.utterances)
-    if recurs and sampled_unit(sample) == "rows":
+    rows_each = len(run_starts(rows)) / code_count(sample.utterances)
+    if rows_each > 2 or (rows_each > 1 and sampled_unit(sample) == "rows"):
         reading = f"{sample.reading} The labels of each row are one group."
         return replace(sample, groups=encode_labels(rows)[0], reading=reading)
     return sample

@@ -4,13 +4,17 @@ An annotation study draws texts and has each labelled a few times, so its bounds
 luck of the texts. A corpus draws rows, and a text recurs because it is common.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from gibbsvec.analysis.ceilings.codes import tally
 from gibbsvec.analysis.ceilings.sample import Sample
+from gibbsvec.runtime.errors import InputError
 
-_FEWEST_TEXTS = 20
-_MOST_RATERS = 250
+FEWEST_TEXTS = 20
+_LARGE_PANEL, _MOST_RATERS = 100, 250
+_COMMON_TEXT_RATIO = 20
 _COMMON_WORD_SHARE = 1 / 40
 
 
@@ -22,9 +26,34 @@ def sampled_unit(sample: Sample) -> str:
         return "rows"
     sizes = sample.utterance_counts()
     sizes = sizes[sizes > 0]
-    if len(sizes) < _FEWEST_TEXTS or meanings_belong_to_utterances(sample):
+    if len(sizes) < FEWEST_TEXTS or (sample.layout == "single" and _are_frequencies(sizes)):
         return "rows"
-    return "texts" if sample.layout != "single" or not _are_frequencies(sizes) else "rows"
+    return "rows" if meanings_belong_to_utterances(sample) else "texts"
+
+
+def drawn_rows(sample: Sample) -> np.ndarray:
+    """Where texts are sampled, the rows whose text was drawn whole, with all of its labels.
+
+    Without groups, a text of one label is simply a row. So is each label of a text that has far
+    more than the others, since it was drawn again and again, as "Yes." would be.
+    """
+    if sample.groups is not None:
+        if not groups_hold_texts(sample):
+            raise InputError(
+                "with --group, --sampled texts needs all the labels of a text to be in one group; "
+                "leave out one of the two"
+            )
+        return np.ones(len(sample.counts), bool)
+    sizes = sample.utterance_counts()
+    most = max(_LARGE_PANEL, _COMMON_TEXT_RATIO * np.median(sizes[sizes > 0]))
+    return ((sizes > 1) & (sizes <= most))[sample.utterances]
+
+
+def with_context_as_text(sample: Sample) -> Sample:
+    """`Sample.in_context`, drawn in the same way. Groups that cross utterances may hold pairs."""
+    unit = sampled_unit(sample)
+    is_open = unit == "rows" and sample.groups is not None
+    return replace(sample.in_context(), sampled=sample.sampled if is_open else unit)
 
 
 def meanings_belong_to_utterances(sample: Sample) -> bool:

@@ -1,117 +1,67 @@
 """Every bound and estimate for one table."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gibbsvec.analysis.ceilings.bounds import certified_ceiling, held_out_floor
+from gibbsvec.analysis.ceilings.agreement import measure_agreement
+from gibbsvec.analysis.ceilings.bounds import (
+    ceiling_from,
+    certified_ceiling,
+    held_out_floor,
+    patterned_part,
+)
 from gibbsvec.analysis.ceilings.fano import list_fano_ceiling
 from gibbsvec.analysis.ceilings.information import (
     corrected_entropy,
     held_out_entropy,
     sample_information,
 )
-from gibbsvec.analysis.ceilings.intervals import largest_group, upper_limit
+from gibbsvec.analysis.ceilings.intervals import largest_group
 from gibbsvec.analysis.ceilings.lookup import best_lookup
+from gibbsvec.analysis.ceilings.neighbours import NeighbourEstimate, tfidf_estimate
+from gibbsvec.analysis.ceilings.patterns.texts import Texts
 from gibbsvec.analysis.ceilings.points.grid import make_grid
 from gibbsvec.analysis.ceilings.reading import read_sample, warn_of_lookalikes
+from gibbsvec.analysis.ceilings.results import (
+    Bounds,
+    CeilingSummary,
+    ContextBounds,
+    Estimates,
+    RepeatedBounds,
+)
 from gibbsvec.analysis.ceilings.sample import Sample, totals_by_code
+from gibbsvec.analysis.ceilings.sampling import (
+    FEWEST_TEXTS,
+    groups_hold_texts,
+    sampled_unit,
+    with_context_as_text,
+)
 from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings, parse_epsilons
 from gibbsvec.runtime.settings import split_options
 
-
-@dataclass(frozen=True)
-class ContextBounds:
-    """The bounds for a decoder that is given the context too, and what that adds."""
-
-    ceiling: float
-    floor: float
-    least_gain: float
-    most_gain: float
-    singleton_share: float
-
-
-@dataclass(frozen=True)
-class Estimates:
-    """Entropies of the sample, in bits, over classes or grid cells. None of these is a bound."""
-
-    entropy_bits: float
-    """H(M|U) by plug-in."""
-    fano: float
-    """List Fano from `entropy_bits`, over `n_cells` with lists of `list_size`."""
-    n_cells: int
-    list_size: int
-    corrected_entropy_bits: float
-    cross_entropy_bits: float | None
-    meaning_entropy_bits: float
-    utterance_information_bits: float
-    entropy_with_context_bits: float | None
-    context_information_bits: float | None
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The best possible accuracy at one ε, or of exact recovery, is `floor` to `ceiling`."""
-
-    epsilon: float | None
-    ceiling: float
-    floor: float
-    lookup: float
-    """The share of the sample itself that the best table found gets right."""
-    lookup_at_most: float
-    with_context: ContextBounds | None
-    estimates: Estimates
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = asdict(self)
-        estimates = fields.pop("estimates")
-        return fields | estimates
-
-
-@dataclass(frozen=True)
-class CeilingSummary:
-    """What a table holds, and its `Bounds` at each ε."""
-
-    bounds: tuple[Bounds, ...]
-    confidence: float
-    observations: int
-    utterances: int
-    meanings: int
-    singleton_share: float
-    groups: int | None
-    largest_group: int
-    rows_left_out: int
-    missing: dict[str, int]
-
-    @property
-    def ceiling(self) -> float:
-        """The certified ceiling, at the first ε if there are several."""
-        return self.bounds[0].ceiling
-
-    @property
-    def floor(self) -> float:
-        """The held-out floor, at the first ε if there are several."""
-        return self.bounds[0].floor
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values for JSON: the first ε's at the top, and each one's under `by_epsilon`."""
-        facts = {name: value for name, value in vars(self).items() if name != "bounds"}
-        each = [bounds.to_dict() for bounds in self.bounds]
-        return each[0] | facts | ({} if each[0]["epsilon"] is None else {"by_epsilon": each})
+MANY_SINGLETONS = 0.5
+_IDENTIFIED = 0.8  # how often a lookup table tells the context from the utterance
 
 
 def measure_ceiling(table: Any, **options: Any) -> CeilingSummary:
     """Bound the best possible accuracy on a table file, DataFrame, Arrow table or `Sample`.
 
     `options` are the fields of `ColumnSettings` and `BoundSettings`.
+
+    >>> table = {"utterance": ["bank", "bank"], "meaning": ["river", "money"], "count": [400, 600]}
+    >>> summary = measure_ceiling(table)
+    >>> summary.floor < 0.6 < summary.ceiling < 0.63
+    True
     """
     columns, settings = split_options(options, ColumnSettings, BoundSettings)
     epsilons = parse_epsilons(settings.epsilon)
     if not isinstance(table, Sample):
         table = read_sample(table, columns, points=bool(epsilons))
         warn_of_lookalikes(table)
-    sample = table.merged()
+    sample = replace(table, sampled=columns.sampled or table.sampled).merged()
+    part = patterned_part(sample)
     return CeilingSummary(
         bounds=tuple(_bound(sample, epsilon, settings) for epsilon in epsilons or (None,)),
         confidence=settings.confidence,
@@ -123,6 +73,13 @@ def measure_ceiling(table: Any, **options: Any) -> CeilingSummary:
         largest_group=largest_group(sample),
         rows_left_out=sample.rows_left_out,
         missing=sample.missing,
+        layout=sample.layout,
+        reading=sample.reading,
+        sampled=sampled_unit(sample),
+        groups_hold_texts=groups_hold_texts(sample),
+        agreement=measure_agreement(sample),
+        agree_too_little=part is not None and Texts(part.pooled()).agree_too_little(),
+        neighbour_estimate=_estimate_from_words(sample, settings.seed),
     )
 
 
@@ -133,17 +90,53 @@ def _observed(codes: np.ndarray, counts: np.ndarray) -> int:
 def _bound(sample: Sample, epsilon: float | None, settings: BoundSettings) -> Bounds:
     confidence, seed, size = settings.confidence, settings.seed, sample.size
     lookup = best_lookup(sample, epsilon)
-    ceiling = upper_limit(lookup.most_hits, size, confidence, largest_group(sample))
     floor = held_out_floor(sample, epsilon, confidence, seed)
-    with_context = None
-    if sample.contexts is not None:
-        paired = sample.in_context()
-        highest = max(certified_ceiling(paired, epsilon, confidence), ceiling)
-        lowest = held_out_floor(sample, epsilon, confidence, seed, with_context=True)
-        gains = max(lowest - ceiling, 0.0), max(highest - floor, 0.0)
-        with_context = ContextBounds(highest, lowest, *gains, paired.singleton_share())
-    lookups = lookup.hits / size, lookup.most_hits / size
-    return Bounds(epsilon, ceiling, floor, *lookups, with_context, _estimate(sample, epsilon, seed))
+    ceiling = max(ceiling_from(lookup, sample, confidence, seed), floor)
+    return Bounds(
+        epsilon,
+        ceiling,
+        floor,
+        lookup.hits / size,
+        lookup.most_hits / size,
+        _with_context(sample, epsilon, settings, floor, ceiling),
+        _on_repeated(sample, epsilon, settings),
+        _estimate(sample, epsilon, seed),
+    )
+
+
+def _with_context(
+    sample: Sample, epsilon: float | None, settings: BoundSettings, floor: float, ceiling: float
+) -> ContextBounds | None:
+    if sample.contexts is None:
+        return None
+    paired, options = with_context_as_text(sample), (epsilon, settings.confidence, settings.seed)
+    lowest = held_out_floor(sample, *options, with_context=True)
+    highest = max(certified_ceiling(paired, *options), ceiling, lowest)
+    guessed = best_lookup(replace(sample, meanings=sample.contexts, points=None)).hits
+    if guessed > _IDENTIFIED * sample.size and lowest <= ceiling:
+        return ContextBounds(highest, lowest, None, None, paired.singleton_share())
+    gains = max(lowest - ceiling, 0.0), max(highest - floor, 0.0)
+    return ContextBounds(highest, lowest, *gains, paired.singleton_share())
+
+
+def _on_repeated(
+    sample: Sample, epsilon: float | None, settings: BoundSettings
+) -> RepeatedBounds | None:
+    repeats = sample.utterance_counts() > 1
+    if sample.singleton_share() <= MANY_SINGLETONS or repeats.sum() < FEWEST_TEXTS:
+        return None
+    part = sample.without_context().with_counts(sample.counts * repeats[sample.utterances])
+    options = (epsilon, settings.confidence, settings.seed)
+    floor = held_out_floor(part, *options)
+    return RepeatedBounds(max(certified_ceiling(part, *options), floor), floor, int(repeats.sum()))
+
+
+def _estimate_from_words(sample: Sample, seed: int) -> NeighbourEstimate | None:
+    texts = sample.utterance_labels
+    if texts is None or "string" not in str(texts.type) or sample.points is not None:
+        return None
+    is_needed = sample.singleton_share() > MANY_SINGLETONS and len(texts) >= FEWEST_TEXTS
+    return tfidf_estimate(sample, seed) if is_needed else None
 
 
 def _estimate(sample: Sample, epsilon: float | None, seed: int) -> Estimates:

@@ -2,10 +2,11 @@
 
 from math import ceil, floor
 
-from gibbsvec.analysis.ceilings.summary import Bounds, CeilingSummary, ContextBounds, Estimates
+from gibbsvec.analysis.ceilings.results import Bounds, CeilingSummary, ContextBounds, Estimates
+from gibbsvec.analysis.ceilings.summary import MANY_SINGLETONS
 
 _WIDE_GAP = 0.1
-_MANY_SINGLETONS = 0.5
+_NEARLY_ALL = 0.9
 _FEW_EFFECTIVE_GROUPS = 300
 
 
@@ -13,7 +14,7 @@ def describe_ceiling(summary: CeilingSummary) -> str:
     """The text that `gibbsvec ceiling` prints."""
     paragraphs = [_describe_table(summary)]
     for bounds in summary.bounds:
-        lines = [_describe_accuracy(bounds, summary.confidence), *_explain_gap(bounds, summary)]
+        lines = [_describe_accuracy(bounds, summary), *_explain_gap(bounds, summary)]
         if bounds.with_context:
             lines += _describe_context(bounds.with_context)
         paragraphs.append(lines + _describe_estimates(bounds.estimates, bounds.epsilon))
@@ -24,27 +25,69 @@ def _describe_table(summary: CeilingSummary) -> list[str]:
     lines = [
         f"{_several(summary.observations, 'observation')} of "
         f"{_several(summary.utterances, 'utterance')} and {_several(summary.meanings, 'meaning')}; "
-        f"{summary.singleton_share:.1%} have an utterance that occurs once."
+        f"{summary.singleton_share:.1%} have an utterance that occurs once.",
+        *filter(None, [summary.reading]),
     ]
-    if summary.groups is None:
-        lines.append("Rows are taken as independent; if speakers or documents recur, give --group.")
-    else:
+    if summary.missing or summary.rows_left_out:
+        cells = ", ".join(f"{count:,} in {name!r}" for name, count in summary.missing.items())
+        left_out = f"{_several(summary.rows_left_out, 'row')} left out"
+        lines.append(f"Missing values: {cells or 'some labels'}; {left_out}.")
+    return lines + _describe_agreement(summary) + _describe_sampling(summary)
+
+
+def _describe_agreement(summary: CeilingSummary) -> list[str]:
+    agreement = summary.agreement
+    if agreement is None or agreement.alpha is None:
+        return []
+    alpha = f"Krippendorff's α is {agreement.alpha:.2f}"
+    scope = ""
+    if agreement.utterances < summary.utterances:
+        scope = f", on the {_several(agreement.utterances, 'utterance')} with two or more"
+    if agreement.pairwise is None:
+        return [f"Between two meanings of one utterance, {alpha}{scope}."]
+    return [
+        f"Two labels of one utterance agree {agreement.pairwise:.1%} of the time ({alpha}){scope}."
+    ]
+
+
+def _describe_sampling(summary: CeilingSummary) -> list[str]:
+    lines = []
+    if summary.groups is not None:
         lines.append(
-            f"They come from {_several(summary.groups, 'group')}, "
+            f"The rows come from {_several(summary.groups, 'group')}, "
             f"the largest with {summary.largest_group:,}."
         )
-    if summary.missing:
-        cells = ", ".join(f"{count:,} in {name!r}" for name, count in summary.missing.items())
-        lines.append(f"Missing values: {cells}; {_several(summary.rows_left_out, 'row')} left out.")
+    if summary.sampled == "texts":
+        lines.append("The bounds hold for new texts like these.")
+        if summary.groups is None and summary.singleton_share <= MANY_SINGLETONS:
+            lines[-1] += " For these texts alone, give --sampled rows."
+    elif summary.groups is None:
+        lines.append("Rows are taken as independent; if speakers or documents recur, give --group.")
+    elif summary.groups_hold_texts and summary.singleton_share <= MANY_SINGLETONS:
+        lines.append(
+            "Each utterance lies in one group. If its labels are from independent raters, "
+            "--sampled texts gives closer bounds."
+        )
+    if summary.agree_too_little:
+        lines.append(
+            "The labels of a text agree less than independent raters' could, as when only disputed "
+            "texts get\nmore labels. So the ceiling is the lookup table's, which is looser."
+        )
     return lines
 
 
-def _describe_accuracy(bounds: Bounds, confidence: float) -> str:
-    return (
-        f"The best possible accuracy{within(bounds.epsilon)} from the utterance alone is "
-        f"{_between(bounds.floor, bounds.ceiling)}\n"
-        f"(floor and ceiling, each at {confidence * 100:.10g}% confidence)."
-    )
+def _describe_accuracy(bounds: Bounds, summary: CeilingSummary) -> str:
+    best = f"The best possible accuracy{within(bounds.epsilon)} from the utterance alone is"
+    confidence = f"{summary.confidence * 100:.10g}% confidence"
+    if summary.singleton_share > _NEARLY_ALL and bounds.ceiling > _NEARLY_ALL:
+        lowest, _ = percents_outwards(bounds.floor, bounds.ceiling)
+        return (
+            "With one label a text, no bound exists from above: a label may be the "
+            "only right one, or a guess.\n"
+            f"{best} at least {lowest}% (at {confidence})."
+        )
+    bracket = _between(bounds.floor, bounds.ceiling)
+    return f"{best} {bracket}\n(floor and ceiling, each at {confidence})."
 
 
 def _explain_gap(bounds: Bounds, summary: CeilingSummary) -> list[str]:
@@ -63,16 +106,43 @@ def _explain_gap(bounds: Bounds, summary: CeilingSummary) -> list[str]:
             f"There are too few groups to tell more: they count as {independent:.3g} independent "
             "observations."
         )
-    if not lines or summary.singleton_share > _MANY_SINGLETONS:
-        lines.append("There are too few repeated utterances to tell more closely.")
+    if summary.singleton_share > MANY_SINGLETONS:
+        return lines + _describe_single_labels(bounds, summary)
+    if summary.sampled == "texts" and not lines:
+        return ["More texts, or more labels for each, would tell more closely."]
+    return lines or ["There are too few repeated utterances to tell more closely."]
+
+
+def _describe_single_labels(bounds: Bounds, summary: CeilingSummary) -> list[str]:
+    if repeated := bounds.repeated:
+        lines = [
+            f"On the {repeated.utterances:,} utterances with two labels or more, it is "
+            f"{_between(repeated.floor, repeated.ceiling)}.\nThat holds for all of them only if "
+            "those were picked at random."
+        ]
+    else:
+        lines = [
+            "A second, independent label on a few hundred texts, picked at random, "
+            "would give a ceiling."
+        ]
+    if estimate := summary.neighbour_estimate:
+        lines.append(
+            f"An estimate, not a bound: the nearest text by TF-IDF has the same label "
+            f"{estimate.low:.0%} of the time,\nwhich suggests {estimate.low:.0%} to "
+            f"{estimate.high:.0%}. Better features, or more texts, can do far better."
+        )
     return lines
 
 
 def _describe_context(context: ContextBounds) -> list[str]:
-    lines = [
-        f"With the context it is {_between(context.floor, context.ceiling)}, so context adds "
-        f"{_between(context.least_gain, context.most_gain, unit='')} points."
-    ]
+    bracket = f"With the context it is {_between(context.floor, context.ceiling)}"
+    if context.least_gain is None or context.most_gain is None:
+        return [
+            f"{bracket}. In this table an utterance mostly comes\nin one context, so the "
+            "floor without it, too, is for a decoder that knows that context."
+        ]
+    gain = _between(context.least_gain, context.most_gain, unit="")
+    lines = [f"{bracket}, so context adds {gain} points."]
     if context.ceiling - context.floor > _WIDE_GAP and context.singleton_share > _WIDE_GAP:
         lines.append(
             f"Too few utterances repeat in the same context to tell more closely: "

@@ -22,6 +22,8 @@ def load() -> Dataset:
         path,
         ColumnSettings("answer-Y", "judgements", "question-X", layout="raters", separator="#"),
         "An indirect answer to a yes-or-no question (Louis, Roth and Radlinski 2020). The meaning "
-        "is how each of five raters understood it, and the context is the question.",
+        "is how each of five raters understood it, and the context is the question. The raters saw "
+        "the question, and most answers occur with only one, so even without context the floor is "
+        "for a decoder that can tell the question from its answer.",
         files=[path],
     )

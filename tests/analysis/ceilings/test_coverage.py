@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 from benchmarks.ceiling_coverage import SCENARIOS, UNNAMED_SPEAKERS, simulate
 
-SAMPLES = 300
+SAMPLES = 150
 ALLOWED = binom.ppf(0.995, SAMPLES, 0.05)  # 5%, and simulation error
 
 

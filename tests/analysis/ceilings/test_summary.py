@@ -107,12 +107,21 @@ def test_what_context_adds():
     assert "too few" not in text.lower()
 
 
+def test_nothing_is_said_of_a_context_that_the_utterance_identifies():
+    texts = np.arange(3000) // 5
+    summary = measure_ceiling(make_sample(texts, texts % 3, contexts=texts // 10))
+    assert summary.to_dict()["with_context"]["most_gain"] is None
+    assert "adds" not in describe_ceiling(summary)
+
+
 def test_a_wide_gap_is_explained():
     random = np.random.default_rng(0)
     utterances, meanings = random.integers(3, size=(2, 3000))
     unique = np.arange(3000)
     for sample, options, reason in (
-        (make_sample(unique, meanings), {}, "too few repeated utterances"),
+        (make_sample(unique, meanings), {}, "no bound exists"),
+        (make_sample(utterances[:60], meanings[:60]), {}, "too few repeated utterances"),
+        (make_sample(unique // 3, meanings), {}, "More texts, or more labels"),
         (make_sample(utterances, meanings, contexts=unique), {}, "repeat in the same context"),
         (make_sample(utterances, meanings, groups=unique % 4), {}, "too few groups"),
         (make_sample(utterances, random.normal(size=(3000, 20))), {"epsilon": 4.4}, "loose"),

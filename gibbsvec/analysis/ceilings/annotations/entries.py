@@ -44,7 +44,7 @@ class Entries:
         if self.container == "columns":
             return f"the column{'s' * (len(self.names) > 1)} {names}"
         if self.container == "joined":
-            return f"the cells of {names}, split at {self.separator!r}"
+            return f"the {self.separator!r}-separated cells of {names}"
         return f"the {self.container}s in {names}"
 
 
