@@ -36,8 +36,7 @@ def split_rare_compounds(corpus: Corpus, min_count: int, executor: Executor) -> 
     common, _, _ = common_words(corpus, min_count, executor, COMPOUND_SIGNS)
     kept = executor.share(WordTable.of(WordList.concatenate([common, stop_words])))
     shards = executor.keep(_STEP, _split, [(shard, kept) for shard in corpus.shards])
-    sizes = executor.collect(_STEP, _size, [(shard,) for shard in shards])
-    return replace(corpus, shards=shards, sizes=list(sizes))
+    return corpus.with_shards(shards, executor)
 
 
 def _split(shard: Shard, kept: WordTable) -> Shard:
@@ -51,7 +50,3 @@ def _split(shard: Shard, kept: WordTable) -> Shard:
     tokens, counts, places = renumber(shard.tokens, word_of, len(words), sizes)
     moved = {"starts": places[shard.starts], "pauses": places[shard.pauses]}
     return replace(shard, words=words, counts=counts, tokens=tokens, doubts=None, **moved)
-
-
-def _size(shard: Shard) -> int:
-    return len(shard.tokens)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.execution.executor import Ref
+from gibbsvec.execution.executor import Executor, Ref
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -138,6 +138,10 @@ class Shard:
         object.__setattr__(self, "tokens", self.tokens.astype(narrowest, copy=False))
         object.__setattr__(self, "counts", self.counts.astype(np.int32, copy=False))
 
+    def phrase_bars(self) -> np.ndarray:
+        """The tokens that no phrase goes on into."""
+        return np.concatenate([self.starts, self.pauses])
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -150,3 +154,12 @@ class Corpus:
     document_offsets: list[int] = field(default_factory=list)  # see `Shard.documents`
     document_count: int = 0  # in the input, empty ones too
     all_sets: bool = False  # every document was a set, so the order of its tokens means nothing
+
+    def with_shards(self, shards: list[Ref], executor: Executor) -> Corpus:
+        """This corpus with its shards rewritten, each into as many sentences as before."""
+        sizes = executor.collect("Counting words", _size, [(shard,) for shard in shards])
+        return replace(self, shards=shards, sizes=list(sizes))
+
+
+def _size(shard: Shard) -> int:
+    return len(shard.tokens)

@@ -44,7 +44,7 @@ def weigh(
     where N_sk counts word k in it, μ_k is that word's potential and E_s is its energy.
     """
     corpus = split_rare_compounds(corpus, min_count, executor)
-    corpus = weigh_microstates(corpus, ensemble, executor)
+    corpus = weigh_microstates(corpus, ensemble, executor, min_count)
     return WeighedCorpus(corpus, choose_vocabulary(corpus, min_count, executor), ensemble.boundary)
 
 

@@ -108,7 +108,7 @@ def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[R
     parts = executor.keep(step, _count_keys, list(zip(keys, sentences.by_shard, strict=True)))
     found = [
         (known[counts > 1], counts[counts > 1])
-        for known, counts in merge_counts(step, parts, sentences.count, executor)
+        for known, counts in merge_counts(step, parts, executor)
     ]
     repeated = executor.share(tuple(map(np.concatenate, zip(*found, strict=True))))
     tasks = microstates.tasks(sentences.corpus.shards, keys, shared=(repeated,))

@@ -1,105 +1,104 @@
-"""Word pairs as species: strongly correlated neighbours become one token, such as new_york."""
+"""Sequences of words as species: a phrase becomes one token, such as new_york."""
 
+import logging
 from dataclasses import replace
+from itertools import compress, pairwise
 
 import numpy as np
 
+from gibbsvec.corpus.known.matching import Matcher
+from gibbsvec.corpus.known.texts import find_tokens
+from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.corpus.shard import Corpus, Shard, WordList
+from gibbsvec.corpus.text.joining import Phrases
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
-from gibbsvec.embed.ensemble.key_counts import KeyCounts, look_up, merge_counts
+from gibbsvec.corpus.word_table import WordTable
+from gibbsvec.embed.ensemble.settings import EnsembleSettings
+from gibbsvec.embed.ensemble.terms import find_terms
 from gibbsvec.execution.executor import Executor
-from gibbsvec.runtime.kernels import kernel
 
-MIN_COUNT = 10
-MIN_CORRELATION = 0.6
+logger = logging.getLogger(__name__)
 
-# An odd multiplier spreads pairs of rows evenly over the keys, and its inverse recovers them.
-_SPREAD = 0x9E3779B97F4A7C15
-_UNSPREAD = pow(_SPREAD, -1, 2**64)
+FEWEST_USES = 10  # of a phrase that is found; fewer say too little about how its words belong
+
+_STEP = "Joining phrases"
 
 
-def join_phrases(corpus: Corpus, executor: Executor) -> Corpus:
-    """`corpus` with each strongly correlated pair of neighbours in a sentence as one word.
+def join_phrases(
+    corpus: Corpus, settings: EnsembleSettings, min_count: int, executor: Executor
+) -> Corpus:
+    """`corpus` with the listed phrases joined, and then those that are found in what is left."""
+    if settings.phrase_list:
+        corpus = _join_listed(corpus, settings.phrase_list, min_count, executor)
+    if settings.phrases:
+        vocabulary = build_vocabulary(corpus, min_count, executor)
+        fewest = max(min_count, FEWEST_USES)
+        terms = find_terms(corpus, vocabulary, settings.threshold, fewest, executor)
+        corpus, joined = _join(corpus, vocabulary, terms, fewest, executor)
+        logger.info("Found %s phrases", f"{len(joined):,}")
+    return corpus
 
-    The correlation is normalised PMI, ln(p(ab) / (p(a) p(b))) / −ln p(ab) (Bouma 2009): 0 for
-    independent words, and 1 for words that only occur together. Of two overlapping pairs, the
-    stronger is joined.
-    """
-    vocabulary = build_vocabulary(corpus, 1, executor)
+
+def _join_listed(
+    corpus: Corpus, listed: tuple[str, ...], min_count: int, executor: Executor
+) -> Corpus:
+    vocabulary = build_vocabulary(corpus, min_count, executor)
+    known = KnownWords(vocabulary.words.strings(), replace(corpus.text, stop_words=None))
+    found = find_tokens([phrase.replace("_", " ") for phrase in listed], Matcher(known))
+    rows = [tuple(found.columns[start:end].tolist()) for start, end in pairwise(found.starts)]
+    possible = [it for it in dict.fromkeys(rows) if len(it) > 1 and max(it) < len(vocabulary)]
+    corpus, joined = _join(corpus, vocabulary, possible, min_count, executor)
+    are_words = {*joined, *(it for it in rows if len(it) == 1 and it[0] < len(vocabulary))}
+    if missed := [phrase for phrase, it in zip(listed, rows, strict=True) if it not in are_words]:
+        logger.warning(
+            "%d of the %d entries of --phrase-list occur fewer than %d times, first %r",
+            *(len(missed), len(listed), min_count, missed[0]),
+        )
+    return corpus
+
+
+def _join(
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    sequences: list[tuple[int, ...]],
+    fewest: int,
+    executor: Executor,
+) -> tuple[Corpus, list[tuple[int, ...]]]:
+    """Join the sequences that would then be used `fewest` times. Returns those too."""
     shared = executor.share(vocabulary)
-    parts = executor.keep("Counting pairs", _count_pairs, [(s, shared) for s in corpus.shards])
-    ranges = merge_counts("Choosing phrases", parts, sum(corpus.sizes), executor)
-    strong = [_strong_pairs(keys, counts, vocabulary.counts) for keys, counts in ranges]
-    phrases = executor.share(tuple(map(np.concatenate, zip(*strong, strict=True))))
-    shards = executor.keep("Joining phrases", _join, [(s, shared, phrases) for s in corpus.shards])
-    sizes = executor.collect("Joining phrases", _size, [(shard,) for shard in shards])
-    return replace(corpus, shards=shards, sizes=list(sizes))
+    phrases = executor.share(Phrases(sequences))
+    uses = np.zeros(len(sequences), np.int64)
+    for used in executor.collect(_STEP, _uses, [(s, shared, phrases) for s in corpus.shards]):
+        uses[: len(used)] += used
+    if not (sequences := list(compress(sequences, uses >= fewest))):
+        return corpus, []
+    words = vocabulary.words.strings()
+    names = WordList.of("_".join(words[row] for row in rows) for rows in sequences)
+    phrases, named = executor.share(Phrases(sequences)), executor.share(names)
+    shards = executor.keep(_STEP, _joined, [(s, shared, phrases, named) for s in corpus.shards])
+    return corpus.with_shards(shards, executor), sequences
 
 
-def _neighbours(shard: Shard, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-    """The first token and the key of each pair of neighbours that could be a phrase."""
-    word_rows = vocabulary.rows(shard.words)
-    common = (vocabulary.counts[word_rows] >= MIN_COUNT)[shard.tokens]
-    possible = common[:-1] & common[1:]
-    possible[shard.starts[1:-1] - 1] = False
-    places = np.flatnonzero(possible)
-    rows = word_rows.astype(np.uint64)[shard.tokens]
-    return places, (rows[places] << np.uint64(32) | rows[places + 1]) * np.uint64(_SPREAD)
+def _find(shard: Shard, vocabulary: Vocabulary, phrases: Phrases) -> tuple[np.ndarray, np.ndarray]:
+    return phrases.find(vocabulary.rows(shard.words).take(shard.tokens), shard.phrase_bars())
 
 
-def _count_pairs(shard: Shard, vocabulary: Vocabulary) -> KeyCounts:
-    keys, counts = np.unique(_neighbours(shard, vocabulary)[1], return_counts=True)
-    return keys, counts
+def _uses(shard: Shard, vocabulary: Vocabulary, phrases: Phrases) -> np.ndarray:
+    _, which = _find(shard, vocabulary, phrases)
+    return np.bincount(which[which >= 0])
 
 
-def _strong_pairs(
-    keys: np.ndarray, counts: np.ndarray, word_counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    keys, counts = keys[counts >= MIN_COUNT], counts[counts >= MIN_COUNT]
-    left, right = np.divmod(keys * np.uint64(_UNSPREAD), np.uint64(2**32))
-    n_tokens = word_counts.sum()
-    pmi = np.log(counts / word_counts[left] / word_counts[right] * n_tokens)
-    correlations = pmi / np.log(n_tokens / counts)
-    strong = (correlations >= MIN_CORRELATION) & (left != right)
-    return keys[strong], correlations[strong]
-
-
-def _join(shard: Shard, vocabulary: Vocabulary, phrases: tuple[np.ndarray, np.ndarray]) -> Shard:
-    places, keys = _neighbours(shard, vocabulary)
-    strengths = np.zeros(len(shard.tokens))
-    strengths[places] = look_up(phrases, keys, 0)
-    _resolve_overlaps(strengths)
-    joined = np.flatnonzero(strengths)
-
-    words = shard.words.strings()
-    index = {word: row for row, word in enumerate(words)}  # the text may hold new_york already
-    pairs = shard.tokens[joined].astype(np.int64) * len(words) + shard.tokens[joined + 1]
-    distinct, which = np.unique(pairs, return_inverse=True)
-    names = (
-        f"{words[pair // len(words)]}_{words[pair % len(words)]}" for pair in distinct.tolist()
-    )
-    rows = np.array([index.setdefault(name, len(index)) for name in names], np.int32)
-
-    tokens = shard.tokens.copy()
-    tokens[joined] = rows[which]
-    tokens = np.delete(tokens, joined + 1)
+def _joined(shard: Shard, vocabulary: Vocabulary, phrases: Phrases, names: WordList) -> Shard:
+    firsts, which = _find(shard, vocabulary, phrases)
+    table = WordTable.of(shard.words)  # the text may hold new_york already
+    tokens = shard.tokens[firsts].astype(np.int32)
+    tokens[which >= 0] = table.add(names.spans.select(which[which >= 0]))
     return replace(
         shard,
-        words=WordList.of(index),
-        counts=np.bincount(tokens, minlength=len(index)),
+        words=table.words(),
+        counts=np.bincount(tokens, minlength=len(table)),
         tokens=tokens,
-        starts=(shard.starts - joined.searchsorted(shard.starts)).astype(np.int32),
+        starts=firsts.searchsorted(shard.starts).astype(np.int32),
+        pauses=firsts.searchsorted(shard.pauses).astype(np.int32),
+        doubts=None,
     )
-
-
-@kernel
-def _resolve_overlaps(strengths: np.ndarray) -> None:
-    for place in range(len(strengths) - 1):
-        if strengths[place] >= strengths[place + 1]:
-            strengths[place + 1] = 0
-        else:
-            strengths[place] = 0
-
-
-def _size(shard: Shard) -> int:
-    return len(shard.tokens)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gibbsvec.corpus.read.given import OptionColumn
+from gibbsvec.corpus.settings import listed
 from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
@@ -15,6 +16,7 @@ ENERGIES = ("constant", "length", "surprisal", "repeats")
 POTENTIALS = ("zero", "frequency")
 UNITS = ("sentence", "line", "paragraph", "document")  # in the order of `Break`
 PAPER_MICROSTATE_TOKENS = 50
+PHRASE_THRESHOLD = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class EnsembleSettings:
 
     In Python, `energy` may also be an array with a value for each input document or each
     microstate, or a function of a microstate's list of words. `potential` may also be a mapping
-    from words to numbers, or a table in memory.
+    from words to numbers, or a table in memory. `phrase_list` may also be the phrases themselves.
     """
 
     energy: Any = setting(
@@ -45,10 +47,22 @@ class EnsembleSettings:
         f"By default a sentence, or {PAPER_MICROSTATE_TOKENS} tokens with the paper preset.",
         typed_as=str | None,
     )
-    phrases: bool = setting(False, "Join strongly correlated neighbours, as in new_york.")
+    phrases: bool = setting(False, "Find terms and join them, as in secretary_of_state.")
+    phrase_threshold: float | None = setting(
+        None,
+        f"How firmly a term's words must belong together, from 0 to 1; by default "
+        f"{PHRASE_THRESHOLD}. Raise it for fewer phrases. It implies --phrases.",
+    )
+    phrase_list: Any = setting(
+        None, "A file of your own phrases to join, one on each line.", typed_as=Path | None
+    )
 
     def __post_init__(self) -> None:
         check_range(self, "beta", -1e300, 1e300)
+        if self.phrase_threshold is not None:
+            check_range(self, "phrase_threshold", 0, 1)
+            object.__setattr__(self, "phrases", True)
+        object.__setattr__(self, "phrase_list", tuple(listed(self.phrase_list, "phrase_list")))
         if self.microstate not in (None, *UNITS) and not self.length:
             raise InputError(
                 f"--microstate must be {', '.join(UNITS)} or a whole number of tokens from 2 to "
@@ -60,6 +74,11 @@ class EnsembleSettings:
                 f"--potential must be {', '.join(POTENTIALS)}, a table or a WordNet folder, "
                 f"and {source} does not exist"
             )
+
+    @property
+    def threshold(self) -> float:
+        """The normalised PMI that a phrase needs in order to be found."""
+        return PHRASE_THRESHOLD if self.phrase_threshold is None else self.phrase_threshold
 
     @property
     def length(self) -> int | None:
@@ -114,7 +133,9 @@ class EnsembleSettings:
             "potential": _describe(self.potential),
             "beta": float(self.beta),
             "microstate": self.length or self.microstate or UNITS[0],
-            "phrases": bool(self.phrases),
+            "phrases": bool(self.phrases or self.phrase_list),
+            "phrase_threshold": self.threshold if self.phrases else None,
+            "phrase_list": _describe(self.phrase_list) if self.phrase_list else None,
         }
 
 

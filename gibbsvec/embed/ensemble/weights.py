@@ -34,12 +34,14 @@ class WeighedCorpus(NamedTuple):
     boundary: int  # microstates start at breaks of this level or more
 
 
-def weigh_microstates(corpus: Corpus, settings: EnsembleSettings, executor: Executor) -> Corpus:
+def weigh_microstates(
+    corpus: Corpus, settings: EnsembleSettings, executor: Executor, min_count: int = 1
+) -> Corpus:
     """`corpus` with phrases joined, microstates cut and weighed, and the absent ones dropped.
 
     Its microstates start at breaks of level `settings.boundary` or more.
     """
-    uncut, corpus = cut_microstates(corpus, settings, executor)
+    uncut, corpus = cut_microstates(corpus, settings, executor, min_count)
     if settings.is_uniform:
         return corpus
     words = CorpusWords(Microstates(corpus, settings.boundary, executor))
@@ -55,10 +57,10 @@ def weigh_microstates(corpus: Corpus, settings: EnsembleSettings, executor: Exec
 
 
 def cut_microstates(
-    corpus: Corpus, settings: EnsembleSettings, executor: Executor
+    corpus: Corpus, settings: EnsembleSettings, executor: Executor, min_count: int = 1
 ) -> tuple[Corpus, Corpus]:
     """`corpus` with phrases joined, before and after it is cut by length."""
-    uncut = join_phrases(corpus, executor) if settings.phrases else corpus
+    uncut = join_phrases(corpus, settings, min_count, executor)
     return uncut, cut_by_length(uncut, settings.length, executor) if settings.length else uncut
 
 
