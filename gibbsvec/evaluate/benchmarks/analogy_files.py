@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from gibbsvec.evaluate.benchmarks.kinds import Analogies, Pair, Relation
-from gibbsvec.evaluate.benchmarks.sheet import Sheet
+from gibbsvec.evaluate.benchmarks.sheet import Sheet, in_named_order
 from gibbsvec.io.kinds import Kind, kind_of
 from gibbsvec.io.tables.layout import Row
 from gibbsvec.io.tables.names import folded
@@ -17,9 +17,7 @@ from gibbsvec.runtime.errors import InputError
 _BETWEEN_ANSWERS = re.compile(r"/|,(?!\d)")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+")
 _COLUMN_NAME = "word|term|answer|source|target|expected|column|singular|plural|lemma"
-_QUESTION_HEADER = re.compile(
-    r"(((word|w|term|column)[ _]?[1-4a-d]|[a-d](\*|_star|'|′)?)(,|$)){3,4}(answer|target|expected)?"
-)
+_QUESTION_WORD = re.compile(r"(word|w|term|column)[ _]?[1-4a-d]|[a-d][*'′]?|answer|target|expected")
 # In a plain list these could be a pair, such as "question answer". A CSV file expects a header.
 _TABLE_COLUMN_NAME = (
     "[abcdwxy]|question|query|input|output|from|to|first|second|key|value|base|stem|form|inflected"
@@ -83,16 +81,19 @@ def read_questions(name: str, sheet: Sheet) -> Analogies:
 
 
 def _below_header(sheet: Sheet, roles: tuple[str, ...]) -> list[Row]:
-    rows = sheet.rows
     has_header = sheet.has_header or _has_header(sheet, len(roles))
-    header = rows[0].cells if has_header else []
-    # Four columns may as well be a pair and two remarks.
-    is_doubtful = has_header and len(roles) == 4 and not _name_a_question(header)
-    if not sheet.chosen and (is_doubtful or any(header[len(roles) :])):
-        raise sheet.unclear("it is not clear what its columns hold", "WORD,ANSWERS")
+    if has_header and not sheet.is_chosen:
+        names = sheet.rows[0].cells
+        # Four columns may as well be a pair and two remarks.
+        if len(names) != len(roles) or (len(roles) == 4 and not _name_a_question(names)):
+            raise sheet.unclear("it is not clear what its columns hold", "WORD,ANSWERS")
+        sheet = sheet.select(
+            [*in_named_order(names, range(len(names))), *range(len(names), sheet.width)]
+        )
+    header = sheet.rows[0].cells if has_header else []
     named = (f"{it} from column {sheet.name_of(at, header)}" for at, it in enumerate(roles))
-    sheet.report(", ".join(named) if header or sheet.chosen else "")
-    return rows[1:] if has_header else rows
+    sheet.report(", ".join(named) if header or sheet.is_chosen else "")
+    return sheet.rows[1:] if has_header else sheet.rows
 
 
 def _has_header(sheet: Sheet, width: int) -> bool:
@@ -105,9 +106,9 @@ def _has_header(sheet: Sheet, width: int) -> bool:
     if _name_a_question(words) or _are_names(words, _TABLE_COLUMN_NAME * is_table):
         return True
     recurs = any(set(words) & set(row.cells) for row in others)
-    if not is_table or sheet.chosen or recurs or "/" in words[1]:
+    if not is_table or sheet.is_chosen or recurs or "/" in words[1]:
         return False
-    numbers = ",".join(str(at + sheet.first_column) for at in range(width))
+    numbers = ",".join(map(str, sheet.places[:width]))
     raise sheet.unclear(
         f"line {first.line} may be a header or not",
         f"{','.join(words)} if it is one, or else :{numbers}",
@@ -120,7 +121,7 @@ def _are_names(cells: list[str], further_names: str) -> bool:
 
 
 def _name_a_question(cells: list[str]) -> bool:
-    return len(set(cells)) == 4 and bool(_QUESTION_HEADER.fullmatch(",".join(map(folded, cells))))
+    return len(set(cells)) == 4 and all(_QUESTION_WORD.fullmatch(folded(cell)) for cell in cells)
 
 
 def _change(cells: list[str]) -> tuple[str, str]:

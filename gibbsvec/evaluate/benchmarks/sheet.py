@@ -18,19 +18,9 @@ NUMBER = re.compile(r"[-+−]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
 _COMMENT = re.compile(r'"?#[ #]|#\t(?!.*\t)')
 _HEADING = re.compile(r'\s*"?:(?: |[\s,;|"]*(?=[^\s,;|]+[\s,;|"]*$))(.*?)[\s,;|"]*$')
-_ROW_NUMBERS = (
-    "",
-    "#",
-    "id",
-    "index",
-    "no",
-    "no.",
-    "nr",
-    "row",
-    "pair id",
-    "pair_id",
-    "unnamed: 0",
-)
+_ROW_NUMBERS = re.compile(r"|#|(pair[ _]?)?id|index|n[or]\.?|row|unnamed: 0")
+_ANSWER = re.compile(r"answers?|expected|target|output")
+_NOTES = re.compile(r"(note|comment|remark)s?")
 
 
 @dataclass(frozen=True)
@@ -42,9 +32,9 @@ class Sheet:
     titles: list[Row] = field(default_factory=list)  # what stands above the rows
     headings: dict[int, str] = field(default_factory=dict)  # Google's ": name", by line
     has_header: bool | None = None  # None if the rows themselves must tell
-    chosen: Sequence[int] = ()  # where the columns stand in the file, if the user named them
+    is_chosen: bool = False  # the user named the columns
     separator: str | None = None
-    first_column: int = 1  # its number in the file
+    places: Sequence[int] = range(1, 1 << 20)  # each column's number in the file
     is_quiet: bool = False  # a published benchmark's reading needs no report
 
     @property
@@ -55,15 +45,14 @@ class Sheet:
         return [cells[at] if at < len(cells) else "" for _, cells in self.rows]
 
     def select(self, columns: Sequence[int]) -> "Sheet":
+        """A sheet of these columns."""
         cells = zip(*map(self.column, columns), strict=True)
         rows = [Row(row.line, list(it)) for row, it in zip(self.rows, cells, strict=True)]
-        return replace(self, rows=rows)
+        return replace(self, rows=rows, places=[self.places[at] for at in columns])
 
     def name_of(self, at: int, header: Sequence[str]) -> str:
         """What the user would call a column."""
-        if header:
-            return repr(header[at])
-        return str(self.chosen[at] + 1 if self.chosen else at + self.first_column)
+        return repr(header[at]) if header else str(self.places[at])
 
     def misfit(self, row: Row, expected: str) -> InputError:
         found = " ".join(row.cells).strip()[:80]
@@ -73,7 +62,7 @@ class Sheet:
 
     def unclear(self, doubt: str, roles: str) -> InputError:
         """The refusal of a file that can be read in more than one way."""
-        numbered = enumerate(self.rows[0].cells[:30], self.first_column)
+        numbered = zip(self.places, self.rows[0].cells[:30], strict=False)
         first = ", ".join(f"{at} {cell[:30]!r}" for at, cell in numbered)
         return InputError(
             f"{self.source}: {doubt}; the columns begin {first}. "
@@ -134,7 +123,7 @@ def _narrowed(sheet: Sheet, columns: Sequence[str]) -> Sheet:
     if not sheet.rows:
         raise InputError(f"{sheet.source} is empty")
     if not columns:
-        return _without_row_numbers(sheet)
+        return _without_notes(_without_row_numbers(sheet))
     if len(set(columns)) < len(columns) or len(columns) not in (2, 3, 4):
         raise InputError(
             f"{sheet.source}: name a word and its answers, two words and their rating, or the four "
@@ -153,7 +142,7 @@ def _narrowed(sheet: Sheet, columns: Sequence[str]) -> Sheet:
         row for row in sheet.rows if has_header and len(row.cells) > len(sheet.rows[0].cells)
     ]:
         raise sheet.misfit(longer[0], "no more cells than the header has")
-    return replace(sheet.select(positions), has_header=has_header, chosen=positions)
+    return replace(sheet.select(positions), has_header=has_header, is_chosen=True)
 
 
 def _without_row_numbers(sheet: Sheet) -> Sheet:
@@ -161,9 +150,26 @@ def _without_row_numbers(sheet: Sheet) -> Sheet:
     if sheet.width < 3 or not cells or not all(map(str.isdecimal, cells)):
         return sheet
     counts_up = all(int(a) + 1 == int(b) for a, b in pairwise(cells)) and int(cells[0]) <= 2
-    is_numbered = folded(name) in _ROW_NUMBERS or (counts_up and len(cells) > 1)
+    is_numbered = _ROW_NUMBERS.fullmatch(folded(name)) or (counts_up and len(cells) > 1)
     if not is_numbered:
         return sheet
     has_header = sheet.has_header if name.isdecimal() else True
     rows = [Row(line, cells[1:]) for line, cells in sheet.rows]
-    return replace(sheet, rows=rows, has_header=has_header, first_column=2)
+    return replace(sheet, rows=rows, has_header=has_header, places=sheet.places[1:])
+
+
+def _without_notes(sheet: Sheet) -> Sheet:
+    *names, last = sheet.rows[0].cells
+    if len(names) < 2 or not _NOTES.fullmatch(folded(last)) or sheet.width > len(names) + 1:
+        return sheet
+    # "note" may be the last word of a first question.
+    return sheet if len(names) == 3 else sheet.select(range(len(names)))
+
+
+def in_named_order(header: Sequence[str], columns: Sequence[int]) -> list[int]:
+    """Columns as their names order them: word1 before word2, a before b, and the answer last."""
+    names = {at: folded(header[at]) for at in columns}
+    asked = [at for at in columns if not _ANSWER.fullmatch(names[at])]
+    if len({re.sub(r"(\d|(?<![a-z])[a-d])\W?$", "", names[at]) for at in asked}) == 1:
+        asked.sort(key=names.__getitem__)
+    return asked + [at for at in columns if at not in asked]

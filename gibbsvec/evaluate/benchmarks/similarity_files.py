@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from gibbsvec.evaluate.benchmarks.kinds import Similarities
-from gibbsvec.evaluate.benchmarks.sheet import NUMBER, Sheet
+from gibbsvec.evaluate.benchmarks.sheet import NUMBER, Sheet, in_named_order
 from gibbsvec.io.tables.layout import Row
 from gibbsvec.io.tables.names import folded
 from gibbsvec.runtime.errors import InputError
@@ -32,7 +32,7 @@ def read_similarities(name: str, sheet: Sheet) -> Similarities:
         raise InputError(f"{sheet.source} has a header and no pairs")
     is_plain = 2 * sum(len(row.cells) == 3 for row in pairs.rows) > len(pairs.rows)
     width = len(header) or (3 if is_plain else pairs.width)
-    columns = [0, 1, 2] if sheet.chosen else _choose_columns(sheet, pairs, header, width)
+    columns = [0, 1, 2] if sheet.is_chosen else _choose_columns(sheet, pairs, header, width)
     first, second, ratings = map(pairs.column, columns)
     for row, *words, rating in zip(pairs.rows, first, second, ratings, strict=True):
         if not (all(words) and "\n" not in "".join(words) and NUMBER.fullmatch(rating)):
@@ -53,7 +53,7 @@ def _with_header(sheet: Sheet) -> tuple[Sheet, list[str]]:
     Where pairs have different numbers of ratings, such rows may have passed for titles.
     """
     titles, rows = list(sheet.titles), list(sheet.rows)
-    if sheet.has_header is None and not sheet.chosen:
+    if sheet.has_header is None and not sheet.is_chosen:
         while titles and not _is_header(rows[0], sheet) and _belongs(titles[-1], sheet):
             rows.insert(0, titles.pop())
     has_header = sheet.has_header or _is_header(rows[0], sheet)
@@ -89,7 +89,9 @@ def _choose_columns(sheet: Sheet, pairs: Sheet, header: list[str], width: int) -
     names = dict(enumerate(map(folded, header)))
     numeric = [at for at in _numeric_columns(pairs) if at < width]
     words = [at for at, name in names.items() if _WORD_NAME.fullmatch(name)]
-    if len(words) != 2:
+    if len(words) == 2:
+        words = in_named_order(header, words)
+    else:
         words = [at for at in range(width) if at not in numeric]
         if all(_holds_labels(pairs.column(at)) for at in words[2:]):
             words = words[:2]

@@ -100,6 +100,8 @@ def test_four_columns_are_questions_only_if_their_header_says_so(load):
     rows = "man,woman,king,queen\nboy,girl,son,daughter\n"
     for header in ("a,b,c,d\n", "Word1,Word2,Word3,Answer\n"):
         assert load(header + rows).relations[0].size == 2
+    backwards = load("d,c,b,a,notes\nqueen,king,woman,man,royal\n").relations[0]
+    assert backwards.pairs == [("man", ("woman",)), ("king", ("queen",))]
     with pytest.raises(InputError, match="not clear what its columns hold"):
         load("word,answer,source,language\n" + rows)
 
