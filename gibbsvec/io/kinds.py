@@ -4,6 +4,7 @@ import re
 from enum import Enum
 
 from gibbsvec.io.files import UTF16_MARKS, suffixes
+from gibbsvec.runtime.errors import InputError
 
 
 class Kind(Enum):
@@ -40,6 +41,12 @@ ABOUT_THE_DATA = re.compile(
     r"(read[ _-]?me|licen[cs]e|copying|notice|citation)s?(?![^\W_]).*", re.IGNORECASE
 )
 """The names of the notes that come with a data set."""
+
+# What file managers, Python, Dask and Spark leave in a folder.
+_CLUTTER = re.compile(
+    r"\..*|thumbs\.db|desktop\.ini|__macosx|__pycache__|node_modules"
+    r"|_(success|(common_|spark_)?metadata|temporary|(started|committed)_\d+)"
+)
 
 # Any other suffix is text, because corpora end in anything: news.2019.en, train.tok, wiki_00.
 # That is why Perl's .pl and C#'s .cs are missing. They also stand for Polish and Czech.
@@ -83,6 +90,15 @@ def kind_of(path: str) -> Kind:
     if suffix.endswith(("~", "#")) or path.endswith("~"):
         return Kind.BACKUP
     return _KINDS.get(re.sub(r"(?<=\.xml)-.*", "", suffix), Kind.TEXT)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, or was made by the system."""
+    if name == "_delta_log":  # the files beside it hold every version of the rows
+        raise InputError(
+            "the folder is a Delta table, with deleted rows in it; export it as Parquet"
+        )
+    return bool(_CLUTTER.fullmatch(name.lower()))
 
 
 def looks_like_data(path: str, head: bytes) -> bool:

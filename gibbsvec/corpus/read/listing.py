@@ -17,21 +17,12 @@ from gibbsvec.io.files import (
     public_name,
     suffixes,
 )
-from gibbsvec.io.kinds import UNREADABLE, Kind, kind_of, looks_like_data
+from gibbsvec.io.kinds import UNREADABLE, Kind, is_clutter, kind_of, looks_like_data
 from gibbsvec.io.ownership import MANIFEST
 from gibbsvec.runtime.errors import InputError
 
 HIDDEN = "hidden or made by the system"
 
-_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
-_TABLE_CLUTTER = (
-    "_success",
-    "_metadata",
-    "_common_metadata",
-    "_temporary",
-    "_started",
-    "_committed",
-)
 _ARROW_MAGIC = b"ARROW1\0\0"
 _HEAD_BYTES = 4096
 
@@ -117,10 +108,6 @@ def _matches(pattern: Path, skipped: Skipped) -> list[Path]:
 
 
 def _walk(folder: Path, visited: set[Path], skipped: Skipped) -> Iterator[Path]:
-    if (folder / "_delta_log").is_dir():
-        raise InputError(
-            f"{folder} is a Delta table, with deleted rows in it; export it as Parquet"
-        )
     visited.add(folder.resolve())  # links may form a loop
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
         if not _is_wanted(entry, skipped):
@@ -132,8 +119,7 @@ def _walk(folder: Path, visited: set[Path], skipped: Skipped) -> Iterator[Path]:
 
 
 def _is_wanted(path: Path, skipped: Skipped) -> bool:
-    name = path.name.lower()
-    if name.startswith((".", *_TABLE_CLUTTER)) or name in _CLUTTER:
+    if is_clutter(path.name):
         skip(skipped, HIDDEN, path)
     elif _is_output(path):
         skip(skipped, "a folder that gibbsvec wrote", path)

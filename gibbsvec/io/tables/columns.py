@@ -110,9 +110,10 @@ def _cast_to_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
 
 def _strings(values: list) -> pa.ChunkedArray:
     try:
-        return pa.chunked_array([pa.array(values, pa.large_string())])
+        strings = pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
-        return pa.chunked_array([pa.array(map(_text, values), pa.large_string())])
+        strings = pa.array(map(_text, values), pa.string())
+    return strings if isinstance(strings, pa.ChunkedArray) else pa.chunked_array([strings])
 
 
 def _text(value: Any) -> str | None:

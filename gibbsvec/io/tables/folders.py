@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gibbsvec.io.files import is_url, local_path, partition_of
-from gibbsvec.io.kinds import TABLES, Kind, kind_of
+from gibbsvec.io.kinds import TABLES, Kind, is_clutter, kind_of
 from gibbsvec.runtime.errors import InputError
 
 
@@ -12,11 +12,9 @@ def table_files(name: str) -> list[tuple[str, dict[str, str | None]]]:
     folder = Path(local_path(name))
     if is_url(name) or not name or not folder.is_dir():
         return [(name, {})]
-    if (folder / "_delta_log").is_dir():
-        raise InputError(f"{name} is a Delta table, with deleted rows in it; export it as Parquet")
-    inside = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    inside = sorted(file.relative_to(folder) for file in folder.rglob("*"))
     visible = [
-        it for it in inside if not any(part[0] in "._" and "=" not in part for part in it.parts)
+        it for it in inside if not any(map(is_clutter, it.parts)) and (folder / it).is_file()
     ]
     # Other tables side by side need not be parts of one.
     parts = [it for it in visible if kind_of(it.name) is Kind.PARQUET] or [

@@ -2,8 +2,9 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, BinaryIO
 
 from gibbsvec.io.tables.columns import Columns
@@ -12,7 +13,8 @@ from gibbsvec.runtime.errors import InputError
 
 LARGEST_DOCUMENT = 256 << 20
 
-_BATCH_BYTES = 4 << 20
+_FIRST_BYTES = 4 << 20  # within which a key must occur
+_BATCH_BYTES = 512 << 10  # its objects stay in the processor's cache
 _SAMPLE_ROWS = 100
 # Numbers are kept as written, so that 1.0 and 1 stay different labels.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
@@ -33,25 +35,26 @@ def read_json(
     first = next(batches).removeprefix(codecs.BOM_UTF8)
     if not first.strip():
         raise MissingColumnError("the table is empty")
-    if may_be_document and not _begins_lines(first):
+    if re.match(rb"\s*\[\s*\{", first) or (may_be_document and not _begins_lines(first)):
         yield _columns(_document_rows(_parse_document(chain([first], batches)), wanted), needed)
         return
     line = 1
     for text in chain([first], batches):
-        lines = text.decode().split("\n")
+        lines = text.splitlines()
         yield _columns(_objects(lines, line), needed)
-        line += len(lines) - 1
+        line += len(lines)
 
 
 def _whole_lines(stream: BinaryIO, text: bytes) -> Iterator[bytes]:
-    while more := stream.read(max(_BATCH_BYTES, len(text))):
+    size = _FIRST_BYTES
+    while more := stream.read(max(size, len(text))):
         text += more
         if len(text) > LARGEST_DOCUMENT:
             raise _too_large()
         end = text.rfind(b"\n") + 1
-        if end and len(more) >= _BATCH_BYTES:  # a short file comes whole
+        if end and len(more) >= size:  # a short file comes whole
             yield text[:end]
-            text = text[end:]
+            text, size = text[end:], _BATCH_BYTES
     yield text
 
 
@@ -61,9 +64,9 @@ def _begins_lines(text: bytes) -> bool:
     return first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip()[:1] == b"{"
 
 
-def _objects(lines: list[str], first_line: int) -> list[dict]:
-    filled = list(filter(str.strip, lines))
-    rows = _parse(f"[{','.join(filled)}]")  # several times faster than a call for each line
+def _objects(lines: list[bytes], first_line: int) -> list[dict]:
+    filled = list(filter(bytes.strip, lines))
+    rows = _parse(b"[%b]" % b",".join(filled))  # several times faster than a call for each line
     if rows is not None and len(rows) == len(filled) and set(map(type, rows)) <= {dict}:
         return rows
     numbered = enumerate(lines, first_line)
@@ -71,9 +74,9 @@ def _objects(lines: list[str], first_line: int) -> list[dict]:
     raise InputError(f"line {line} is not a JSON object; put one on each line")
 
 
-def _parse(text: str) -> Any:
+def _parse(text: bytes) -> Any:
     try:
-        return _DECODER.decode(text)
+        return _DECODER.decode(text.decode())
     except (json.JSONDecodeError, RecursionError):
         return None
 
@@ -124,8 +127,9 @@ def _all_are(values: Any, kind: type) -> bool:
     return isinstance(values, list) and set(map(type, values)) == {kind}
 
 
-def _columns(rows: list[dict], wanted: Sequence[str] | None) -> tuple[int, Columns]:
+def _columns(rows: list[dict], needed: Sequence[str] | None) -> tuple[int, Columns]:
+    sample = rows[:_SAMPLE_ROWS]
     return len(rows), [
-        (key, [row.get(key) for row in (rows if is_needed(key, wanted) else rows[:_SAMPLE_ROWS])])
+        (key, list(map(dict.get, rows if is_needed(key, needed) else sample, repeat(key))))
         for key in dict.fromkeys(chain.from_iterable(rows))
     ]

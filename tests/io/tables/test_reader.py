@@ -123,7 +123,7 @@ def test_json_values_stay_as_written(tmp_path, monkeypatch):
     path = saved(tmp_path, "\ufeff" + "".join(f'{{"A": {it}}}\r\n\n' for it in values), "t.jsonl")
     expected = ["1", "2", "1.0", "2020-01-01", "true", None, "?", "10" * 20]
     assert read_table(path, ["a"])["a"].to_pylist() == expected
-    monkeypatch.setattr(json_rows, "_BATCH_BYTES", 8)
+    monkeypatch.setattr(json_rows, "_FIRST_BYTES", 8)
     assert read_table(path, ["a"])["a"].to_pylist() == expected
 
 
@@ -216,8 +216,8 @@ def test_objects_and_lists(tmp_path, form):
 
 
 def test_a_list_column_that_is_empty_for_a_whole_batch(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_rows, "_BATCH_BYTES", 1000)
-    path = saved(tmp_path, '{"a": [1]}\n' + "{}\n" * 90_000 + '{"a": [2], "b": 3}', "t.jsonl")
+    monkeypatch.setattr(json_rows, "_FIRST_BYTES", 1000)
+    path = saved(tmp_path, '{"a": [1]}\n' + "{}\n" * 300_000 + '{"a": [2], "b": 3}', "t.jsonl")
     assert read_table(path, ["a"], nested=["a"])["a"].drop_null().to_pylist() == [["1"], ["2"]]
     assert read_table(path)["b"].drop_null().to_pylist() == ["3"]
 
