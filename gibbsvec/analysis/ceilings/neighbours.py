@@ -5,13 +5,15 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from gibbsvec.analysis.ceilings.codes import code_count
 from gibbsvec.analysis.ceilings.sample import Sample, make_sample
 from gibbsvec.runtime.errors import InputError
 
-MOST_TEXTS = 20_000
+_MOST_TEXTS = 20_000
+_OPENING, _MOST_CHARACTERS = 1000, 4_000_000  # of a text, and of all, that TF-IDF is given
 _MOST_QUERIES = 2_500  # which gives the accuracy to about one point
 _BLOCK = 250
 _TIE = 1e-6  # of the mean squared length, which covers float32's rounding
@@ -27,6 +29,8 @@ class NeighbourEstimate:
     low: float
     """How often a text's nearest neighbour has its label."""
     high: float
+    texts: int
+    """How many texts the neighbours were sought among."""
 
 
 def neighbour_estimate(features: Any, labels: Any, seed: int = 0) -> NeighbourEstimate:
@@ -49,7 +53,7 @@ def neighbour_estimate(features: Any, labels: Any, seed: int = 0) -> NeighbourEs
             f"the features must be a matrix with a row for each of the "
             f"{code_count(sample.utterances):,} texts, not of shape {features.shape}"
         )
-    texts = _some_texts(sample, seed)
+    texts = _some_texts(sample, _MOST_TEXTS, seed)
     if len(texts) < 2:
         raise InputError("the nearest-neighbour estimate needs two texts or more")
     return _estimate(_rows(features, texts), sample, texts, seed)
@@ -61,17 +65,19 @@ def tfidf_estimate(sample: Sample, seed: int) -> NeighbourEstimate | None:
     from gibbsvec.analysis.featurizers.static import Tfidf
 
     assert sample.utterance_labels is not None
-    texts = _some_texts(sample, seed)
-    inputs = Inputs(sample.utterance_labels.take(texts).fill_null("").to_pylist())
+    openings = pc.utf8_slice_codeunits(sample.utterance_labels.fill_null(""), 0, _OPENING)
+    length = pc.mean(pc.utf8_length(openings)).as_py() + 1
+    texts = _some_texts(sample, min(_MOST_TEXTS, int(_MOST_CHARACTERS / length)), seed)
+    inputs = Inputs(openings.take(texts).to_pylist())
     features = sparse.csr_array(Tfidf().featurize(inputs).views[View()])
     if np.bincount(features.indices).max(initial=0) < 2:
         return None
     return _estimate(features, sample, texts, seed)
 
 
-def _some_texts(sample: Sample, seed: int) -> np.ndarray:
+def _some_texts(sample: Sample, most: int, seed: int) -> np.ndarray:
     observed = np.flatnonzero(sample.utterance_counts())
-    return np.sort(np.random.default_rng(seed).permutation(observed)[:MOST_TEXTS])
+    return np.sort(np.random.default_rng(seed).permutation(observed)[:most])
 
 
 def _rows(features: Any, texts: np.ndarray) -> Any:
@@ -105,4 +111,4 @@ def _estimate(features: Any, sample: Sample, texts: np.ndarray, seed: int) -> Ne
     accuracy = float(np.average(np.concatenate(hits), weights=sizes[queries]))
     guessing = 1 - 1 / np.count_nonzero(counts.sum(axis=0))
     least_error = guessing * (1 - sqrt(max(1 - (1 - accuracy) / guessing, 0))) if guessing else 0.0
-    return NeighbourEstimate(accuracy, float(1 - least_error))
+    return NeighbourEstimate(accuracy, float(1 - least_error), len(texts))

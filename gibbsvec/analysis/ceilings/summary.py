@@ -42,6 +42,7 @@ from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings, p
 from gibbsvec.runtime.settings import split_options
 
 MANY_SINGLETONS = 0.5
+_FEWEST_REPEATED = 100  # fewer are more likely accidental copies than a second round of labels
 _IDENTIFIED = 0.8  # how often a lookup table tells the context from the utterance
 
 
@@ -123,7 +124,7 @@ def _on_repeated(
     sample: Sample, epsilon: float | None, settings: BoundSettings
 ) -> RepeatedBounds | None:
     repeats = sample.utterance_counts() > 1
-    if sample.singleton_share() <= MANY_SINGLETONS or repeats.sum() < FEWEST_TEXTS:
+    if sample.singleton_share() <= MANY_SINGLETONS or repeats.sum() < _FEWEST_REPEATED:
         return None
     part = sample.without_context().with_counts(sample.counts * repeats[sample.utterances])
     options = (epsilon, settings.confidence, settings.seed)

@@ -82,8 +82,8 @@ def _describe_accuracy(bounds: Bounds, summary: CeilingSummary) -> str:
     if summary.singleton_share > _NEARLY_ALL and bounds.ceiling > _NEARLY_ALL:
         lowest, _ = percents_outwards(bounds.floor, bounds.ceiling)
         return (
-            "With one label a text, no bound exists from above: a label may be the "
-            "only right one, or a guess.\n"
+            "With one label a text, nothing shows how often raters differ, so no bound exists "
+            "under 100%.\n"
             f"{best} at least {lowest}% (at {confidence})."
         )
     bracket = _between(bounds.floor, bounds.ceiling)
@@ -118,7 +118,7 @@ def _describe_single_labels(bounds: Bounds, summary: CeilingSummary) -> list[str
         lines = [
             f"On the {repeated.utterances:,} utterances with two labels or more, it is "
             f"{_between(repeated.floor, repeated.ceiling)}.\nThat holds for all of them only if "
-            "those were picked at random."
+            "those were picked at random, and labelled independently."
         ]
     else:
         lines = [
@@ -127,8 +127,8 @@ def _describe_single_labels(bounds: Bounds, summary: CeilingSummary) -> list[str
         ]
     if estimate := summary.neighbour_estimate:
         lines.append(
-            f"An estimate, not a bound: the nearest text by TF-IDF has the same label "
-            f"{estimate.low:.0%} of the time,\nwhich suggests {estimate.low:.0%} to "
+            f"An estimate, not a bound: among {estimate.texts:,} texts, the nearest by TF-IDF has "
+            f"the same label {estimate.low:.0%} of the time,\nwhich suggests {estimate.low:.0%} to "
             f"{estimate.high:.0%}. Better features, or more texts, can do far better."
         )
     return lines

@@ -115,6 +115,18 @@ def test_a_row_without_labels_is_left_out_and_counted():
     assert (sample.kept_rows.tolist(), sample.rows_left_out) == ([0, 0, 3, 3], 2)
 
 
+def test_a_stray_word_or_a_row_of_totals_among_counts_is_named():
+    stray = [["#DIV/0!", 1, 3], *COUNTS[1:]]
+    for table, meaning in (wide(stray, ["c1", "c2", "c3"]), (frame(meaning=stray), "meaning")):
+        with pytest.raises(InputError, match="must hold numbers, not '#DIV/0!'"):
+            read(table, meaning=meaning)
+    assert read(frame(meaning=[["n/a", 1, 3], *COUNTS[1:]])).size == 800
+    table, meaning = wide(COUNTS, ["a", "b", "c"])
+    table.loc[len(table)] = ["Total", *np.sum(COUNTS, axis=0)]
+    with pytest.raises(InputError, match="'Total', adds up"):
+        read(table, meaning=meaning)
+
+
 def test_an_utterance_of_several_nested_keys(tmp_path):
     pairs = [("a | b", "c"), ("a", "b | c"), ("a", "b | c")]
     rows = [{"pair": {"p": p, "h": h}, "meaning": "x"} for p, h in pairs]

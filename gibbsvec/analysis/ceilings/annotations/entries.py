@@ -47,6 +47,11 @@ class Entries:
             return f"the {self.separator!r}-separated cells of {names}"
         return f"the {self.container}s in {names}"
 
+    def only(self, chosen: Any) -> "Entries":
+        """The entries that a mask chooses."""
+        keys, values = self.keys.filter(chosen), self.values.filter(chosen)
+        return replace(self, rows=self.rows[np.asarray(chosen)], keys=keys, values=values)
+
 
 def column_entries(table: pa.Table, names: list[str]) -> Entries:
     """An entry for each cell of these columns."""
@@ -104,10 +109,7 @@ def _without_gaps(entries: Entries) -> Entries:
     # pandas writes 3.0 in a rater's column that has a gap, and 3 in one that has none.
     values = pc.replace_substring_regex(trimmed(entries.values), r"^(-?\d+)\.0*$", r"\1")
     filled = pc.and_(values.is_valid(), pc.invert(pc.is_in(values, _NO_LABEL)))
-    rows = entries.rows[filled.to_numpy(zero_copy_only=False)]
-    return replace(
-        entries, rows=rows, keys=entries.keys.filter(filled), values=values.filter(filled)
-    )
+    return replace(entries, values=values).only(filled)
 
 
 def _find_separator(cells: list[str], must_split: bool) -> str | None:

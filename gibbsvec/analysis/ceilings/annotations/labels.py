@@ -91,7 +91,7 @@ def _checked_layout(entries: Entries, whole: Labels, points: bool | None) -> str
 
 
 def _counted(entries: Entries) -> Labels:
-    counts = as_numbers(entries.values, entries.names[0])
+    counts = as_numbers(pa.chunked_array([entries.values]), entries.names[0])
     chosen = np.nan_to_num(counts) != 0
     by_place = entries.container in ("list", "joined")
     reading = f"Each value in {entries.place} counts the raters who chose a label" + (

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gibbsvec.analysis.ceilings.agreement import measure_agreement
 from gibbsvec.analysis.ceilings.annotations.entries import Entries, look_like_raters
-from gibbsvec.analysis.ceilings.annotations.measurements import is_number
+from gibbsvec.analysis.ceilings.annotations.measurements import are_numbers
 from gibbsvec.analysis.ceilings.codes import code_count, encode_labels, run_starts, tally
 from gibbsvec.analysis.ceilings.sample import make_sample
 from gibbsvec.io.tables.numbers import as_numbers
@@ -19,6 +19,7 @@ _COUNT = re.compile(r"count|(^|[._ ])(n|num)[._ ]", re.IGNORECASE)
 _FLAGS = {"0", "1", "true", "false", "yes", "no", "y", "n"}
 _SCALE_POINTS = 11
 _CLEAR_AGREEMENT = 0.2  # Krippendorff's α
+_NEARLY_ALL, _NEARLY_FULL = 0.9, 0.98
 _ROWS_EXAMINED = 5000
 _CHOICES = {
     "raters": "each is one rater's label",
@@ -29,11 +30,11 @@ _CHOICES = {
 
 def find_layout(entries: Entries, points: bool) -> str:
     """The one layout that explains the entries. If there is no such layout, an error lists them."""
-    labels = pc.unique(entries.values).to_pylist()
-    if all(map(is_number, labels)):
-        layout, choices = _layout_of_numbers(entries, len(labels), points), list(_CHOICES)
+    is_number = are_numbers(entries.values)
+    if np.mean(is_number) > _NEARLY_ALL:  # a stray word must not turn counts into labels
+        layout, choices = _layout_of_numbers(entries.only(is_number), points), list(_CHOICES)
     else:
-        layout, choices = _layout_of_words(entries, labels), ["raters", "single"]
+        layout, choices = _layout_of_words(entries), ["raters", "single"]
     if layout:
         return layout
     example = entries.values.filter(entries.rows == entries.rows[0])[:6].to_pylist()
@@ -53,7 +54,7 @@ def are_raters_names(names: list[str]) -> bool:
     return len(names) > 1 and all(map(_RATER.search, names))
 
 
-def _layout_of_words(entries: Entries, labels: list[str]) -> str | None:
+def _layout_of_words(entries: Entries) -> str | None:
     keys = pc.unique(entries.keys).to_pylist()
     if are_raters_names(keys):
         return "raters"
@@ -67,20 +68,24 @@ def _layout_of_words(entries: Entries, labels: list[str]) -> str | None:
         return "single"
     if _are_numbered(keys):
         return "raters"
-    are_flags = {label.lower() for label in labels} <= _FLAGS  # toxic, obscene: yes or no for each
+    # Columns such as toxic and obscene each say yes or no, and often alike.
+    are_flags = {label.lower() for label in pc.unique(entries.values).to_pylist()} <= _FLAGS
     return "raters" if _agree(entries) and not are_flags else None
 
 
-def _layout_of_numbers(entries: Entries, distinct: int, points: bool) -> str | None:
+def _layout_of_numbers(entries: Entries, points: bool) -> str | None:
     names = pc.unique(entries.keys).to_pylist()
     numbers = as_numbers(entries.values, entries.names[0])
-    lengths = np.unique(entries.rows, return_counts=True)[1]
     in_order = entries.container in ("list", "joined")
-    if are_raters_names(names) or (in_order and (np.ptp(lengths) or lengths[0] == 1)):
+    # Counts by place are as long in every row, but for a stray gap.
+    is_ragged = len(numbers) < _NEARLY_FULL * len(names) * len(run_starts(entries.rows))
+    if are_raters_names(names) or (in_order and (is_ragged or len(names) == 1)):
         return "raters"
     if points:
         return None
     totals = np.add.reduceat(numbers, run_starts(entries.rows))
+    if len(totals) > 2 and 0 < 2 * totals[-1] == totals.sum():  # a spreadsheet's row of totals
+        return _layout_of_numbers(entries.only(entries.rows < entries.rows[-1]), points)
     if (numbers < 0).any() or (numbers % 1).any():
         if numbers.min() >= 0 and np.allclose(totals, 1, atol=0.02):
             raise InputError(
@@ -90,11 +95,12 @@ def _layout_of_numbers(entries: Entries, distinct: int, points: bool) -> str | N
         return "raters" if in_order or (_are_numbered(names) and _agree(entries)) else None
     if all(map(_COUNT.search, entries.names)) or _share_out_a_total(entries, numbers, totals):
         return "counts"
-    are_ratings = distinct <= _SCALE_POINTS and _agree(entries)
+    on_a_scale = len(np.unique(numbers)) <= _SCALE_POINTS
+    are_ratings = on_a_scale and _agree(entries)
     if entries.container == "object":
         return None if are_ratings and not _agree_only_on_ones(entries, numbers) else "counts"
     if in_order or _are_numbered(names):
-        return "raters" if are_ratings or (distinct <= _SCALE_POINTS and numbers.all()) else None
+        return "raters" if are_ratings or (on_a_scale and numbers.all()) else None
     return None
 
 

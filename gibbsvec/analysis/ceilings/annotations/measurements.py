@@ -14,12 +14,17 @@ _FULL_RUN = 0.8
 
 def is_number(text: str) -> bool:
     """Whether a text is one number, with a decimal point or comma."""
-    return re.match(_NUMBER, text) is not None
+    return re.match(_NUMBER, text, re.ASCII) is not None
+
+
+def are_numbers(texts: pa.Array) -> pa.Array:
+    """`is_number` for each text."""
+    return pc.match_substring_regex(texts, _NUMBER)
 
 
 def many_numbers(labels: pa.Array) -> pa.Array | None:
     """The numbers among distinct labels, if they are most of them and too many for a scale."""
-    numbers = labels.filter(pc.match_substring_regex(labels, _NUMBER))
+    numbers = labels.filter(are_numbers(labels))
     most = _MOST_WHOLE_CLASSES if _are_whole(numbers) else _MOST_FRACTIONAL_CLASSES
     return numbers if len(numbers) > max(most, len(labels) / 2) else None
 

@@ -23,6 +23,7 @@ _HIGHEST_SCORE = 1.3
 _RARE_PATTERNS_SHARE = 1e-3
 _STEPS = 60
 _COUNTLESS = 10**6
+_LIMITS_A_ROUND, _TOLERANCE = 40, 1e-7
 
 
 @cache
@@ -94,16 +95,27 @@ def _cheapest(
     """The credits with `constraints` @ credits ≥ `limits` whose score has the least cost.
 
     The cost is the score's mean plus a price on its spread around the commonest label's mean share.
-    That is a least-distance problem, which reduces to non-negative least squares.
+    In suitable coordinates that is the squared distance from the best credits with no constraints.
     """
     labels = patterns.shape[1]
     centre = chances @ ((patterns > 0) * np.arange(1, labels + 1)).max(axis=1) / labels
     squares = (patterns.T * chances) @ patterns
     free = np.linalg.solve(squares, chances @ patterns) * (centre - 1 / _VARIANCE_PRICE)
     root = np.linalg.cholesky(squares)
-    system = np.vstack(
-        [solve_triangular(root, constraints.T, lower=True), limits - constraints @ free]
-    )
-    target = np.append(np.zeros(labels), 1)
-    residual = system @ nnls(system, target)[0] - target
-    return free + solve_triangular(root.T, -residual[:-1] / residual[-1])
+    directions = solve_triangular(root, constraints.T, lower=True)
+    return free + solve_triangular(root.T, _shortest(directions, limits - constraints @ free))
+
+
+def _shortest(directions: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """The shortest x with x @ `directions` ≥ `limits`, by non-negative least squares.
+
+    Few limits bind, so those that are broken are taken in a few at a time.
+    """
+    point, taken = np.zeros(len(directions)), np.zeros(len(limits), bool)
+    target = np.append(point, 1)
+    while (broken := (limits - point @ directions) * ~taken).max() > _TOLERANCE:
+        taken[np.argpartition(-broken, _LIMITS_A_ROUND)[:_LIMITS_A_ROUND]] = True
+        system = np.vstack([directions[:, taken], limits[taken]])
+        residual = system @ nnls(system, target)[0] - target
+        point = -residual[:-1] / residual[-1]
+    return point

@@ -27,7 +27,9 @@ def shortfall(credits: np.ndarray, pool: int = POOL) -> np.ndarray:
     in_pool, picked = np.arange(pool + 1), np.arange(labels + 1)[:, None]
     chances = comb(in_pool, picked) * comb(pool - in_pool, labels - picked) / comb(pool, labels)
     means = credits @ chances  # of a class, by how many of the pool it has
-    least = np.zeros_like(means)  # that any classes can score, by how many they have in all
-    for size in range(1, pool + 1):
-        least[:, size] = (means[:, 1 : size + 1] + least[:, size - 1 :: -1]).min(axis=1)
+    least = means.copy()  # that any classes can score, by how many they have in all
+    for size in range(2, pool + 1):
+        half = size // 2
+        splits = least[:, : half + 1] + least[:, size : size - half - 1 : -1]
+        least[:, size] = splits.min(axis=1)
     return (in_pool / pool - means - least[:, ::-1])[:, 1:].max(axis=1) + _ROUNDING
