@@ -24,12 +24,11 @@ class Download:
     `path` is its place under a data folder. For a file, `checksum` is `file_checksum` of its bytes.
     For a folder, `members` is a glob whose first part names that folder in the zip file, such as
     "data/*/*.tsv", and `checksum` is `folder_checksum` of the files that it matches.
-    A file may have None if its address names a commit and its reader checks the contents.
     """
 
     path: str
     url: str
-    checksum: str | None
+    checksum: str
     members: str | None = None
 
 
@@ -117,7 +116,7 @@ def _receive(download: Download, received: Path, target: Path) -> None:
 
 
 def _check(download: Download, checksum: str, target: Path) -> None:
-    if download.checksum not in (None, checksum):
+    if checksum != download.checksum:
         raise InputError(
             f"{download.url} has checksum {checksum}, not {download.checksum}, so it was not "
             f"kept; try again, or {_by_hand(download, target)}"

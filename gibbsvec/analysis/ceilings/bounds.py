@@ -67,7 +67,9 @@ def held_out_floor(
         # Pairs that repeat enough for patterns seldom do worse than their utterances.
         spared = risk / 2 if part is None else risk / 10
         alone, risk = held_out_floor(sample, epsilon, 1 - spared, seed), risk - spared
-    rest = sample if part is None else sample.with_counts(sample.counts - part.counts)
+    rest = sample
+    if part is not None:
+        rest = replace(sample, counts=sample.counts - part.counts, groups=None)
     hits, test = _held_out_hits(rest, epsilon, seed)
     if part is None:
         return max(alone, lower_limit(hits, test.size, 1 - risk, _largest_unit(inputs, test)))

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gibbsvec.analysis.ceilings.annotations.labels import Labels, may_be_coordinates, read_labels
-from gibbsvec.analysis.ceilings.codes import code_count, encode_labels, representatives, run_starts
+from gibbsvec.analysis.ceilings.codes import encode_labels, representatives, run_starts
 from gibbsvec.analysis.ceilings.sample import Sample, make_sample, whole_counts
-from gibbsvec.analysis.ceilings.sampling import sampled_unit
+from gibbsvec.analysis.ceilings.sampling import utterances_recur
 from gibbsvec.analysis.ceilings.settings import ColumnSettings, column_names
 from gibbsvec.io.tables.names import folded
 from gibbsvec.io.tables.numbers import as_floats
@@ -186,10 +186,9 @@ def _with_items_as_groups(sample: Sample) -> Sample:
     rows = sample.kept_rows
     if sample.layout == "single" or sample.groups is not None or sample.sampled or rows is None:
         return sample
-    rows_each = len(run_starts(rows)) / code_count(sample.utterances)
-    if rows_each > 2 or (rows_each > 1 and sampled_unit(sample) == "rows"):
+    if utterances_recur(sample, len(run_starts(rows))):
         reading = f"{sample.reading} The labels of each row are one group."
-        return replace(sample, groups=encode_labels(rows)[0], reading=reading)
+        return replace(sample, groups=encode_labels(rows)[0], groups_are_rows=True, reading=reading)
     return sample
 
 

@@ -46,6 +46,8 @@ class Sample:
     """The empty cells in each column of the table that had some."""
     utterance_parts: tuple[pa.Array, ...] = ()
     """If an utterance is several columns, each column's text for each utterance code."""
+    groups_are_rows: bool = False
+    """Whether the groups were not named, and are the table's rows of several labels each."""
     layout: str = "single"
     """What a row of the table held: one of `LAYOUTS`."""
     reading: str | None = None

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gibbsvec.analysis.ceilings.codes import tally
+from gibbsvec.analysis.ceilings.codes import code_count, tally
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.runtime.errors import InputError
 
@@ -51,9 +51,18 @@ def drawn_rows(sample: Sample) -> np.ndarray:
 
 def with_context_as_text(sample: Sample) -> Sample:
     """`Sample.in_context`, drawn in the same way. Groups that cross utterances may hold pairs."""
-    unit = sampled_unit(sample)
+    paired, unit = sample.in_context(), sampled_unit(sample)
+    if sample.groups is not None and sample.groups_are_rows:
+        ungrouped = replace(paired, groups=None)
+        return paired if utterances_recur(ungrouped, code_count(sample.groups)) else ungrouped
     is_open = unit == "rows" and sample.groups is not None
-    return replace(sample.in_context(), sampled=sample.sampled if is_open else unit)
+    return replace(paired, sampled=sample.sampled if is_open else unit)
+
+
+def utterances_recur(sample: Sample, annotated_rows: int) -> bool:
+    """Whether a table's rows of several labels were drawn, and not its utterances, which recur."""
+    rows_each = annotated_rows / code_count(sample.utterances)
+    return rows_each > 2 or (rows_each > 1 and sampled_unit(sample) == "rows")
 
 
 def meanings_belong_to_utterances(sample: Sample) -> bool:

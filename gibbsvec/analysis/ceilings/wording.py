@@ -1,5 +1,6 @@
 """A table's ceilings in plain words."""
 
+from dataclasses import replace
 from math import ceil, floor
 
 from gibbsvec.analysis.ceilings.results import Bounds, CeilingSummary, ContextBounds, Estimates
@@ -17,7 +18,12 @@ def describe_ceiling(summary: CeilingSummary) -> str:
         lines = [_describe_accuracy(bounds, summary), *_explain_gap(bounds, summary)]
         if bounds.with_context:
             lines += _describe_context(bounds.with_context)
-        paragraphs.append(lines + _describe_estimates(bounds.estimates, bounds.epsilon))
+        estimates = bounds.estimates
+        if bounds.with_context and bounds.with_context.most_gain is None:
+            estimates = replace(
+                estimates, entropy_with_context_bits=None, context_information_bits=None
+            )
+        paragraphs.append(lines + _describe_estimates(estimates, bounds.epsilon))
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
 

@@ -92,5 +92,6 @@ def continuous_language(space: MeaningSpace, informative: float) -> ContinuousLa
     shared = np.arange(size - named.sum())
     contexts[~named], utterances[~named] = np.divmod(shared, max(len(shared) // N_CONTEXTS, 1))
     utterances[~named] += named.sum() // N_CONTEXTS
-    rows = Sample(utterances, np.arange(size), np.ones(size, np.int64), space.points, contexts)
+    meanings, counts = np.arange(size), np.ones(size, np.int64)
+    rows = Sample(utterances, meanings, counts, space.points, contexts, sampled="rows")
     return ContinuousLanguage(space, rows)

@@ -27,7 +27,7 @@ class DiscreteLanguage:
         """Independent draws, as a count for each place in `joint`. Codes are its indices."""
         counts = np.random.default_rng(seed).multinomial(size, self.joint.ravel())
         utterances, meanings, contexts = np.indices(self.joint.shape).reshape(3, -1)
-        return Sample(utterances, meanings, counts, contexts=contexts)
+        return Sample(utterances, meanings, counts, contexts=contexts, sampled="rows")
 
 
 def discrete_language(

@@ -59,7 +59,7 @@ def load() -> Dataset:
     return Dataset(
         "topics",
         pa.Table.from_pylist(rows),
-        ColumnSettings(context="context"),
+        ColumnSettings(context="context", sampled="rows"),
         "Generated data: a word about one of eight topics, some words belonging to several. The "
         "meaning is the topic, and the context another word about it.",
     )

@@ -243,6 +243,9 @@ def test_the_raters_of_one_sentence_are_a_group_where_its_word_recurs():
     table = frame(meaning=LABELS).assign(utterance=["bank", "bass"] * 100)
     assert len(set(read(table).groups)) == 200
     assert read(table, sampled="rows").groups is None
+    table["sentence"] = [*TEXTS[:-2], *TEXTS[:2]]
+    in_context = measure_ceiling(table, context="sentence").bounds[0].with_context
+    assert in_context.ceiling == measure_ceiling(table, utterance="utterance,sentence").ceiling
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,7 @@ def test_nothing_is_said_of_a_context_that_the_utterance_identifies():
     texts = np.arange(3000) // 5
     summary = measure_ceiling(make_sample(texts, texts % 3, contexts=texts // 10))
     assert summary.to_dict()["with_context"]["most_gain"] is None
-    assert "adds" not in describe_ceiling(summary)
+    assert not re.search(r"adds|I\(M;C", describe_ceiling(summary))
 
 
 def test_a_wide_gap_is_explained():
