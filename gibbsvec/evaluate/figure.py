@@ -27,11 +27,11 @@ def heat_map(results: Sequence[Result], path: StrPath | None = None) -> Figure:
             title, rows = "similarity: correlation × 100", {result.benchmark: result}
         for name, score in rows.items():
             row = panels.setdefault(title, {}).setdefault(name, {})
-            row[result.vectors, result.method] = score
+            row[_label(result), result.method] = score
     heights = [len(cells) for cells in panels.values()]
     columns = max(len(row) for cells in panels.values() for row in cells.values())
     names = max(len(name) for cells in panels.values() for name in cells)
-    labels = max(len(f"{result.vectors} {result.method}") for result in results)
+    labels = max(len(f"{_label(result)} {result.method}") for result in results)
     width = 1.5 + 0.07 * names + _COLUMN_INCHES * columns + 0.06 * labels
     height = _ROW_INCHES * sum(heights) + (0.5 + 0.03 * labels) * len(panels) + 0.4
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -42,6 +42,12 @@ def heat_map(results: Sequence[Result], path: StrPath | None = None) -> Figure:
     if path is not None:
         save_figure(figure, path)
     return figure
+
+
+def _label(result: Result) -> str:
+    """Where vocabularies differ, a score cannot be read without its vocabulary's size."""
+    size = "" if result.common_words is None else f" ({result.words:,} words)"
+    return result.vectors + size
 
 
 def _draw_panel(axes: Axes, title: str, cells: _Cells) -> None:

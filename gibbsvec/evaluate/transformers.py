@@ -24,7 +24,8 @@ class _Tokens:
     def build(self, words: Sequence[str]) -> np.ndarray:
         built = np.zeros((len(words), self.dimensions), np.float32)
         if len(known := np.flatnonzero(self.model.knows(words))):
-            array, rows = self.model.states([words[at] for at in known.tolist()])[self.layer]
+            spelt = self.model.restore_capitals([words[at] for at in known.tolist()])
+            array, rows = self.model.states(spelt)[self.layer]
             built[known] = array[rows]
         return built
 
@@ -53,7 +54,9 @@ def transformer_candidates(
         asked = set(spelling_keys([w for one in benchmarks for w in one.words()], text, settings))
         is_read[1:] = [key in asked for key in keys[1:]]
     read = [words[at] for at in np.flatnonzero(is_read)]
-    for layer, (vectors, slots) in model.states(read).items():
+    has_lost_case = all(word == word.lower() for word in words)
+    states = model.states(model.restore_capitals(read) if has_lost_case else read)
+    for layer, (vectors, slots) in states.items():
         letters = _Tokens(model, layer, vectors.shape[1])
         in_slots = [read[at] for at in np.argsort(slots)]
         embedding = Embedding(in_slots, np.asarray(vectors), text=text, letters=letters)

@@ -35,6 +35,20 @@ class WordModel:
             unknown not in ids and bool(ids) for ids in map(self._own_ids, self._tokenize(words))
         ]
 
+    def restore_capitals(self, words: Sequence[str]) -> list[str]:
+        """Each word in lower case, or with a capital if that takes fewer tokens, as Paris does."""
+        if not self._checkpoint.source.has_layers:
+            return list(words)
+        titles = [word.title() for word in words]
+        spellings = zip(words, titles, self._tokenize(words), self._tokenize(titles), strict=True)
+        unknown = self._checkpoint.tokenizer.unk_token_id
+        return [
+            title
+            if len(upper.ids) < len(lower.ids) and unknown not in self._own_ids(upper)
+            else word
+            for word, title, lower, upper in spellings
+        ]
+
     def states(self, words: Sequence[str]) -> dict[int | None, Stored]:
         """The words' vectors in each chosen layer, or under None the model's own embedding."""
         if self._is_own_embedding:

@@ -77,6 +77,21 @@ def test_a_word_that_the_tokenizer_cannot_spell_is_unknown(tmp_path):
     assert (static.words, ours.words, ours.common_words) == (7, 6, 6)
 
 
+def test_a_word_gets_its_capital_back_if_the_tokenizer_knows_it_so(tmp_path):
+    tiny.make_model("bert").save_pretrained(tmp_path)
+    pieces = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]", "Paris", "par", "##is", "blue", "Blue"]
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(tmp_path)
+    rated = Similarities("rated", [("paris", "blue", 1), ("blue", "blue", 2)])
+
+    def cosine(*words):
+        _, result = evaluate([(words, np.eye(len(words))), f"hf:{tmp_path}"], rated, answers=True)
+        return result.answers["cosine"][0].as_py()
+
+    assert cosine("paris", "blue") == pytest.approx(cosine("Paris", "blue"))
+    assert cosine("paris", "blue", "Blue") != pytest.approx(cosine("Paris", "blue"))
+
+
 def test_alone_it_answers_with_its_own_words_and_is_asked_any(llama):
     model, folder = llama
     rated, analogies = evaluate(f"hf:{folder}", [RATED, COLOURS], answers=True)
