@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.points.ball_search import search_utterances
 from gibbsvec.runtime.progress import track
-from gibbsvec.runtime.threads import run_ahead
+from gibbsvec.runtime.threads import available_cores, run_ahead
 
 # Work is counted in coordinates compared, so that a result never depends on the machine's speed.
 _WORK_IN_ALL = 10**10
@@ -32,6 +32,7 @@ def fullest_balls(
     cuts = np.append(np.unique(starts // _POINTS_PER_TASK, return_index=True)[1], len(starts))
     shared = (points, counts, epsilon, float(work_per_point), rough)
     tasks = [(borders[a : b + 1], centres[a:b], *shared) for a, b in pairwise(cuts)]
-    results = run_ahead(search_utterances, tasks, pa.cpu_count() if len(tasks) > 1 else 1)
+    threads = min(pa.cpu_count(), available_cores()) if len(tasks) > 1 else 1
+    results = run_ahead(search_utterances, tasks, threads)
     totals = list(track(results, "Searching for the fullest balls", len(tasks)))
     return centres, sum(hits for hits, _ in totals), sum(most for _, most in totals)
