@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
@@ -36,7 +36,7 @@ class Location:
 
 
 def is_url(path: str) -> bool:
-    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", path))
+    return "://" in path and bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", path))
 
 
 def is_plain_file(path: str) -> bool:
@@ -65,10 +65,9 @@ def partition_of(path: PurePath) -> dict[str, str | None]:
 
 def suffixes(path: str) -> tuple[str, str]:
     """The format's suffix and the compression's, such as (".csv", ".gz"). Either may be empty."""
-    name = PurePath((urlsplit(path).path if is_url(path) else path).lower())
-    if name.suffix in _COMPRESSIONS:
-        return PurePath(name.stem).suffix, name.suffix
-    return name.suffix, ""
+    # pathlib would take longer over this than reading a short file does.
+    stem, last = os.path.splitext((urlsplit(path).path if is_url(path) else path).lower())  # noqa: PTH122
+    return (os.path.splitext(stem)[1], last) if last in _COMPRESSIONS else (last, "")  # noqa: PTH122
 
 
 def codec_name(encoding: str) -> str:
@@ -114,7 +113,7 @@ def _open(path: str) -> Any:
     if path == STANDARD_INPUT:
         return open(sys.stdin.fileno(), "rb", closefd=False)
     if is_plain_file(path):
-        return Path(local_path(path)).open("rb")
+        return open(local_path(path), "rb")  # noqa: PTH123
     import smart_open  # slow to import, and plain files do not need it
 
     is_web = path.lower().startswith(("http://", "https://"))

@@ -33,7 +33,7 @@ UNREADABLE = {
     Kind.ARCHIVE: "unpack it first",
     Kind.DOCUMENT: "save its text as .txt",
     Kind.MEDIA: "leave it out",
-    Kind.DATA: "leave it out",
+    Kind.DATA: "leave it out, or if it is text end its name in .txt",
 }
 """The kinds that hold no text or table that we read, and what to do about one."""
 
@@ -89,7 +89,7 @@ def kind_of(path: str) -> Kind:
     suffix = suffixes(path)[0]
     if suffix.endswith(("~", "#")) or path.endswith("~"):
         return Kind.BACKUP
-    return _KINDS.get(re.sub(r"(?<=\.xml)-.*", "", suffix), Kind.TEXT)
+    return _KINDS.get(".xml" if suffix.startswith(".xml-") else suffix, Kind.TEXT)
 
 
 def is_clutter(name: str) -> bool:

@@ -71,7 +71,8 @@ def list_files(location: str | os.PathLike[str], skipped: Skipped) -> list[File]
     files = list(_texts(sorted(found, key=lambda file: file.parts), root, asked, skipped))
     if not files:
         others = [f"{names[0]} is {reason}" for reason, names in skipped.items()]
-        raise InputError("; ".join([f"found no files of text in {name[:200]}", *others[:3]]))
+        hint = ["a pattern such as '*.log' asks for such files"] * (Kind.SOURCE.value in skipped)
+        raise InputError("; ".join([f"found no files of text in {name[:200]}", *others[:3], *hint]))
     if all(file.is_encoded for file in files):
         return files
     for file in files:
@@ -121,7 +122,7 @@ def _walk(folder: Path, visited: set[Path], skipped: Skipped) -> Iterator[Path]:
 def _is_wanted(path: Path, skipped: Skipped) -> bool:
     if is_clutter(path.name):
         skip(skipped, HIDDEN, path)
-    elif _is_output(path):
+    elif path.is_dir() and _is_output(path):
         skip(skipped, "a folder that gibbsvec wrote", path)
     else:
         return True

@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from gibbsvec.corpus.read.shard_texts import ShardText
 
 _SAMPLE_BYTES = 16 << 10
 _FEWEST_LINES = 20
+_BREAKS_SAMPLED = 40
 _MARGINS = range(40, 121)  # in characters
 _STOP_AT_END = re.compile(r"[.!?…。।][^\w\n]{0,7}$", re.MULTILINE)
 _STOP_INSIDE = re.compile(r"[.!?…。।](?<=\w{3}.)(?:[^\w\n]? +|(?<=。))[^\w\n]?\w")
@@ -51,25 +51,23 @@ def _break_anywhere(lines: list[str], margin: int) -> bool:
     Messages, headlines, list items and verse begin with a time, a name, a number or a capital.
     They seldom end in a word like "the", and often leave room for the next line's first word.
     """
-    counts = Counter(word for line in lines for word in line.split())
-    breaks = [
-        (line.split()[-1], after.split()[0], margin - len(line.rstrip()))
-        for line, after in pairwise(lines)
-        if line.strip() and after.strip()
-    ]
-
-    def expected(words: Iterable[str]) -> float:
-        return len(breaks) * sum(counts[word] for word in words) / counts.total()
-
-    ordinary = {word for word in counts if not _opens_an_item(word)}
-    commonest = {word for word, _ in counts.most_common(10) if word.isalpha()}
-    ordinary_starts = sum(first in ordinary for _, first, _ in breaks)
-    common_ends = sum(last in commonest for last, _, _ in breaks)
-    is_tight = sum(len(first) < room for _, first, room in breaks) < 0.15 * len(breaks)
+    pairs = (pair for pair in pairwise(lines) if pair[0].strip() and pair[1].strip())
+    breaks = [(line.rstrip(), after.split()) for line, after in islice(pairs, _BREAKS_SAMPLED)]
+    starts = sum(_is_ordinary(words[0]) for _, words in breaks)
+    roomy = sum(len(line) + len(words[0]) < margin for line, words in breaks)
+    is_tight = roomy < 0.15 * len(breaks)
+    if is_tight and starts > 0.4 * len(breaks):
+        return True
+    if starts <= 0.3 * sum(_is_ordinary(words[len(words) // 2]) for _, words in breaks):
+        return False
     # Lines from a printed page differ in their count of letters, so their ends must prove more.
-    least_ends = 0.4 * expected(commonest) - 1 if is_tight else 0.7 * expected(commonest) + 1
-    return ordinary_starts > 0.5 * expected(ordinary) and common_ends > least_ends
+    counts = Counter(" ".join(lines).split())
+    commonest = {word: count for word, count in counts.most_common(10) if word.isalpha()}
+    ends = [line.rsplit(None, 1)[-1] for line in lines if line.strip()]
+    expected = len(ends) * sum(commonest.values()) / counts.total()
+    least = 0.4 * expected - 1 if is_tight else 0.65 * expected + 1
+    return sum(word in commonest for word in ends) > least
 
 
-def _opens_an_item(word: str) -> bool:
-    return not word[0].isalpha() or word[0].isupper() or word.endswith(":")
+def _is_ordinary(word: str) -> bool:
+    return word[0].isalpha() and not word[0].isupper() and word[-1] != ":"
