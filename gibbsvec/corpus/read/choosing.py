@@ -59,7 +59,7 @@ def _tables_of_text(files: list[File], column: str, encoding: str, skipped: Skip
                 skip(skipped, Kind.DATA.value, file.name)
             else:
                 lacking.append((file, error))
-    texts = [it for it in kept if it.is_named or not ABOUT_THE_DATA.fullmatch(Path(it.name).stem)]
+    texts = [it for it in kept if not _is_note(it)]
     outweigh = _size([file for file, _ in lacking]) > max(_size(texts), _LARGEST_SIDE_TABLE)
     if lacking and (outweigh or not texts):
         _, cause = max(lacking, key=lambda it: it[0].size or 0)
@@ -73,6 +73,11 @@ def _tables_of_text(files: list[File], column: str, encoding: str, skipped: Skip
     for name in sorted({file.name for file in kept} - {file.name for file in texts}):
         skip(skipped, "a note about the tables", name)
     return texts
+
+
+def _is_note(file: File) -> bool:
+    is_found_text = file.kind is Kind.TEXT and not file.is_named
+    return is_found_text and bool(ABOUT_THE_DATA.match(Path(file.name).name))
 
 
 def _size(files: list[File]) -> int:

@@ -121,7 +121,8 @@ def _walk(folder: Path, visited: set[Path], skipped: Skipped) -> Iterator[Path]:
 
 def _is_wanted(path: Path, skipped: Skipped) -> bool:
     if is_clutter(path.name):
-        skip(skipped, HIDDEN, path)
+        if ".draft" not in path.name:  # this run's own output may be in the making
+            skip(skipped, HIDDEN, path)
     elif path.is_dir() and _is_output(path):
         skip(skipped, "a folder that gibbsvec wrote", path)
     else:
