@@ -8,7 +8,7 @@ from gibbsvec.corpus.shard import Corpus, Shard, WordList
 from gibbsvec.corpus.text.cutting import cut_words
 from gibbsvec.corpus.text.readings import stop_spellings
 from gibbsvec.corpus.text.renumbering import renumber
-from gibbsvec.corpus.text.splitting import COMPOUND_SIGNS, PARTS, TEXT, corpus_splitting
+from gibbsvec.corpus.text.splitting import PARTS, TEXT, corpus_splitting
 from gibbsvec.corpus.text.utf8 import alphabet
 from gibbsvec.corpus.vocabulary import common_words
 from gibbsvec.corpus.word_table import WordTable, distinct
@@ -33,14 +33,22 @@ def split_rare_compounds(corpus: Corpus, min_count: int, executor: Executor) -> 
         counts = np.sort(counts[WordTable.of(stop_words).find(words) < 0])
         if len(counts) > text.max_words:
             min_count = counts[-text.max_words - 1] + 1
-    common, _, _ = common_words(corpus, min_count, executor, COMPOUND_SIGNS)
+    common, _, _ = common_words(corpus, min_count, executor, _with_signs)
     kept = executor.share(WordTable.of(WordList.concatenate([common, stop_words])))
     shards = executor.keep(_STEP, _split, [(shard, kept) for shard in corpus.shards])
     return corpus.with_shards(shards, executor)
 
 
+def _with_signs(words: WordList) -> np.ndarray:
+    """The words that may be compounds. Once respelt, each of those holds one of #&+-.@"""
+    letters = words.letters
+    is_sign = (letters <= ord(".")) & (letters != ord("'")) | (letters == ord("@"))
+    owners = words.offsets.searchsorted(np.flatnonzero(is_sign), "right") - 1
+    return owners[np.diff(owners, prepend=-1) > 0]
+
+
 def _split(shard: Shard, kept: WordTable) -> Shard:
-    spans, compounds = shard.words.spans, shard.words.holding(COMPOUND_SIGNS)
+    spans, compounds = shard.words.spans, _with_signs(shard.words)
     rare = compounds[kept.find(spans.select(compounds)) < 0]
     if not len(rare):
         return shard

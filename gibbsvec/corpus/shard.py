@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -88,17 +87,8 @@ class WordList:
     def take(self, picks: np.ndarray) -> WordList:
         return self.spans.select(picks).gather()
 
-    def holding(self, signs: bytes) -> np.ndarray:
-        """The indices of the words that hold any of these ASCII `signs`."""
-        is_sign = np.zeros(len(self.letters), bool)
-        for sign in signs:
-            is_sign |= self.letters == sign
-        owners = self.offsets.searchsorted(np.flatnonzero(is_sign), "right") - 1
-        return owners[np.diff(owners, prepend=-1) > 0]
-
     def strings(self) -> list[str]:
-        letters = self.letters.tobytes()
-        return [letters[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+        return self.joined().decode().split("\0")[:-1]
 
 
 @dataclass(frozen=True)

@@ -30,22 +30,19 @@ def encode_shard(
     spelt, in_doubt = respell_all(written.spans, settings.keep_case)
     words, word_of = distinct(spelt)
     tokens, counts, _ = renumber(numbers, word_of, len(words))
-    is_first = found.breaks != Break.NONE.value
-    is_first[:1] = True
-    starts = np.flatnonzero(is_first)
     documents = np.flatnonzero(np.diff(found.document_ends, prepend=0))
     return Shard(
         words,
         counts=counts,
         tokens=tokens,
-        starts=np.append(starts, len(numbers)).astype(np.int32),
-        breaks=found.breaks[starts],
+        starts=found.starts,
+        breaks=found.breaks,
         metadata=None if raw.metadata is None else raw.metadata.take(documents),
         documents=documents - raw.continued,
         documents_begun=len(raw) - raw.continued,
         skipped=found.skipped,
         found_wrapped=found_wrapped,
-        pauses=np.flatnonzero(found.pauses).astype(np.int32),
+        pauses=found.pauses,
         doubts=_doubts(written, numbers, in_doubt),
     )
 

@@ -1,6 +1,6 @@
 """The words of a corpus that are common enough to keep."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,9 @@ from gibbsvec.runtime.errors import InputError
 
 _WORDS_IN_TASK = 1 << 19  # about 40 MB if all are distinct
 _BRANCHES = 16
+
+Pick = Callable[[WordList], np.ndarray]
+"""Returns the indices of some of the words."""
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,11 @@ def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Voca
 
 
 def common_words(
-    corpus: Corpus, min_count: int, executor: Executor, signs: bytes | None = None
+    corpus: Corpus, min_count: int, executor: Executor, pick: Pick | None = None
 ) -> tuple[WordList, np.ndarray, int]:
     """The words that occur `min_count` times or more, their counts, and the highest of all counts.
 
-    They come in no order. Given `signs`, only the words that hold one of them are counted.
+    They come in no order. Given `pick`, only the words that it picks are counted.
 
     Runs of shards are tallied, and the tallies are summed one partition of the words at a time, so
     no task holds all the rare words and none of them reaches the caller.
@@ -80,7 +83,7 @@ def common_words(
     shards = corpus.shards
     sizes = list(executor.collect("Counting words", _size, [(shard,) for shard in shards]))
     groups = runs(sizes, min(_WORDS_IN_TASK, sum(sizes) // executor.threads + 1))
-    tasks = [(shards[group.start : group.stop], signs) for group in groups]
+    tasks = [(shards[group.start : group.stop], pick) for group in groups]
     tallies = executor.keep("Counting words", _tally, tasks)
     words, counts, highest = zip(*_common_words(tallies, 1, min_count, executor), strict=True)
     return WordList.concatenate(words), np.concatenate(counts), max(highest)
@@ -106,11 +109,11 @@ def _by_count_and_bytes(words: WordList, counts: np.ndarray) -> np.ndarray:
     return order
 
 
-def _tally(shards: Iterable[Shard], signs: bytes | None) -> _Tally:
+def _tally(shards: Iterable[Shard], pick: Pick | None) -> _Tally:
     def select(shard: Shard) -> tuple[Spans, np.ndarray]:
-        if signs is None:
+        if pick is None:
             return shard.words.spans, shard.counts
-        picks = shard.words.holding(signs)
+        picks = pick(shard.words)
         return shard.words.spans.select(picks), shard.counts[picks]
 
     return _tally_of(*add_up(map(select, shards)))
@@ -162,11 +165,11 @@ def _tally_of(table: WordTable, counts: np.ndarray) -> _Tally:
 
 
 def add_up(parts: Iterable[tuple[Spans, np.ndarray]]) -> tuple[WordTable, np.ndarray]:
-    """The distinct words of some lists with counts, and each one's int64 total."""
-    table, totals = WordTable(1 << 17), np.zeros(0, np.int64)
+    """The words of some lists of distinct words with counts, and each one's int64 total."""
+    table, totals = WordTable(1 << 18), np.zeros(0, np.int64)
     for words, counts in parts:
         numbers = table.add(words)
         if len(table) > len(totals):
             totals = np.pad(totals, (0, 2 * len(table) - len(totals)))
-        np.add.at(totals, numbers, counts.astype(np.int64))
+        totals[numbers] += counts
     return table, totals[: len(table)].copy()

@@ -91,24 +91,28 @@ def distinct(words: WordList | Spans) -> tuple[WordList, np.ndarray]:
 
 
 @kernel_part
-def _key(text: np.ndarray, start: int, length: int) -> tuple[int, int]:
+def _short_key(text: np.ndarray, start: int, length: int) -> tuple[int, int]:
     """A word of up to 15 bytes is its own key, so most look-ups compare no letters."""
+    low = load_eight_bytes(text, start) & _LOW_BYTES[uint64(length)]
+    high = load_eight_bytes(text, start + 8) & _HIGH_BYTES[uint64(length)]
+    return low, high | uint64(length) << uint64(56)
+
+
+@kernel_part
+def _key(text: np.ndarray, start: int, length: int) -> tuple[int, int]:
+    """The key of a long word, or of one too near the end of `text` to be read in one piece."""
     low = high = uint64(0)
-    if start + 16 <= len(text):
-        kept = uint64(min(length, 16))
-        low = load_eight_bytes(text, start) & _LOW_BYTES[kept]
-        high = load_eight_bytes(text, start + 8) & _HIGH_BYTES[kept]
-    else:
-        for place in range(min(length, 8)):
-            low |= uint64(text[start + place]) << uint64(8 * place)
-        for place in range(8, length):
-            high |= uint64(text[start + place]) << uint64(8 * place - 64)
     if length < 16:
+        for place in range(length):
+            byte = uint64(text[start + place]) << uint64(8 * place % 64)
+            low, high = (low | byte, high) if place < 8 else (low, high | byte)
         return low, high | uint64(length) << uint64(56)
-    for place in range(16, length, 8):
+    place = 8
+    while place < length:
         high *= _MIXER
         high ^= (high >> uint64(29)) ^ load_eight_bytes(text, start + min(place, length - 8))
-    return low, high | _LONG
+        place += 8
+    return load_eight_bytes(text, start), high | _LONG
 
 
 @kernel_part
@@ -119,8 +123,10 @@ def _are_equal(
     if end - start != known_end - known:
         return False
     differ = load_eight_bytes(text, end - 8) ^ load_eight_bytes(letters, known_end - 8)
-    for place in range(8, end - start - 8, 8):
+    place = 8
+    while place < end - start - 8 and not differ:
         differ |= load_eight_bytes(text, start + place) ^ load_eight_bytes(letters, known + place)
+        place += 8
     return not differ
 
 
@@ -147,12 +153,19 @@ def _look_up(
     for begin in range(first, len(starts), _BATCH):
         words = range(uint64(begin), uint64(min(begin + _BATCH, len(starts))))
         for word in words:
-            low, high = _key(text, starts[word], ends[word] - starts[word])
+            start, length = starts[word], ends[word] - starts[word]
+            if (length < 16) & (start + 16 <= len(text)):
+                low, high = _short_key(text, start, length)
+            else:
+                low, high = _key(text, start, length)
             mixed = low * _MIXER ^ high
             slot = (mixed ^ mixed >> uint64(32)) * _MIXER >> uint64(32) & last_slot
             at = word % uint64(_BATCH) * uint64(3)
             batch[at], batch[at + one], batch[at + two] = low, high, slot
             prefetch(slots, slot)
+        if count > 1 << 16:
+            for at in range(len(words)):
+                prefetch(keys, 2 * slots[batch[3 * at + 2]])
         for word in words:
             at = word % uint64(_BATCH) * uint64(3)
             low, high, slot = batch[at], batch[at + one], batch[at + two]

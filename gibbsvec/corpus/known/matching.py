@@ -77,7 +77,7 @@ class Matcher:
         firsts = lasts = np.arange(len(tokens))
         columns = entries.take(tokens)
         if len(self._phrase_rows):
-            barred = places[:-1][found.pauses | (found.breaks > 0)]
+            barred = places[np.concatenate([found.starts, found.pauses])]
             firsts, phrases = self._phrases.find(columns, barred)
             lasts = np.append(firsts, len(tokens))[1:] - 1
             columns = np.where(phrases < 0, columns[firsts], self._phrase_rows[phrases])

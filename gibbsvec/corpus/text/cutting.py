@@ -10,32 +10,36 @@ from gibbsvec.corpus.text.splitting import Splitting
 from gibbsvec.corpus.text.substrings import spans
 
 MOST_PARTS = 16  # of a known word that is found inside a longer one
+_PARTS_IN_BATCH = 1 << 15
 
 
 def cut_words(
     words: Spans, picks: np.ndarray, splitting: Splitting, is_known: Callable[[Spans], np.ndarray]
 ) -> tuple[Spans, np.ndarray]:
-    """`words`, with those at `picks` cut into pieces; and how many pieces each has become.
+    """`words`, with those at `picks`, ascending, cut into pieces; and each word's count of those.
 
     `splitting` finds a word's parts. From the left, each piece is the longest run of parts that
     `is_known`, or else one part.
     """
     found = scan(words.select(picks), splitting, longest=len(words.letters))
     parts, ends = found.spans, found.document_ends
-    owners = np.repeat(np.arange(len(picks)), np.diff(ends, prepend=0))
-    firsts, lengths = np.arange(len(parts)), np.ones(len(parts), np.int64)
-    for length in range(2, MOST_PARTS + 1):
-        firsts = firsts[firsts + length <= ends[owners[firsts]]]
-        if not len(firsts):
-            break
-        runs = Spans(words.letters, parts.starts[firsts], parts.ends[firsts + length - 1])
-        lengths[firsts[is_known(runs)]] = length
+    numbers = np.arange(len(parts))
+    owners = ends.searchsorted(numbers, "right")
+    lengths, rooms = np.ones(len(parts), np.int64), np.minimum(ends[owners] - numbers, MOST_PARTS)
+    for begin in range(0, len(parts), _PARTS_IN_BATCH):
+        own = slice(begin, begin + _PARTS_IN_BATCH)
+        firsts, lasts = spans(numbers[own] + 1, rooms[own] - 1)
+        firsts += begin
+        known = is_known(Spans(words.letters, parts.starts[firsts], parts.ends[lasts]))
+        np.maximum.at(lengths, firsts[known], (lasts - firsts + 1)[known])
     firsts = from_the_left(lengths)
 
     sizes = np.ones(len(words), np.int64)
     sizes[picks] = np.bincount(owners[firsts], minlength=len(picks))
-    pieces = words.select(np.repeat(np.arange(len(words)), sizes))
-    _, places = spans((sizes.cumsum() - sizes)[picks], sizes[picks])
+    is_cut = np.zeros(len(words), bool)
+    is_cut[picks] = True
+    origins = np.arange(len(words)).repeat(sizes)
+    pieces, places = words.select(origins), is_cut[origins].nonzero()
     pieces.starts[places] = parts.starts[firsts]
     pieces.ends[places] = parts.ends[firsts + lengths[firsts] - 1]
     return pieces, sizes

@@ -28,8 +28,9 @@ class Tokens(NamedTuple):
     """The tokens of some documents, as they are written."""
 
     spans: Spans
-    breaks: np.ndarray  # uint8 `Break` before each
-    pauses: np.ndarray  # bool, whether punctuation stands before each, where compounds are kept
+    starts: np.ndarray  # int32, each sentence's first token, then the number of tokens
+    breaks: np.ndarray  # uint8 `Break` before each sentence
+    pauses: np.ndarray  # int32, the tokens after other punctuation, where compounds are kept
     document_ends: np.ndarray  # int64, the tokens so far after each document
     skipped: int  # tokens left out for their length
 
@@ -49,10 +50,12 @@ def scan(
     size = int((documents.ends - documents.starts).sum())
     # Two tokens of one byte each are never neighbours, unless punctuation is a token too.
     most = size if splitting.roles[kind.OTHER] == kind.SINGLE else size // 2 + len(documents)
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    breaks, pauses = np.zeros(most, np.uint8), np.zeros(most, bool)
-    document_ends = np.empty(len(documents), np.int64)
-    count, skipped = _scan(
+    # In one piece, which the allocator keeps for the next shard. Several it would return to the
+    # system, and their pages would be cleared again each time.
+    starts, ends, rest = np.empty((3, most + 1), np.int64)
+    sentences, pauses = rest.view(np.int32).reshape(2, -1)
+    breaks, document_ends = np.empty(most, np.uint8), np.empty(len(documents), np.int64)
+    count, n_sentences, n_pauses, skipped = _scan(
         *map(read_only, (documents.letters, documents.starts, documents.ends)),
         np.full(len(documents), wrapped),
         *(keep or (0, len(documents.letters))),
@@ -60,10 +63,17 @@ def scan(
         longest,
         alphabet().kinds,
         *splitting,
-        *(starts, ends, breaks, pauses, document_ends),
+        *(starts, ends, sentences, breaks, pauses, document_ends),
     )
-    spans = Spans(documents.letters, starts[:count], ends[:count])
-    return Tokens(spans, breaks[:count], pauses[:count], document_ends, skipped)
+    sentences[n_sentences] = count
+    return Tokens(
+        Spans(documents.letters, starts[:count], ends[:count]),
+        sentences[: n_sentences + 1].copy(),
+        breaks[:n_sentences].copy(),
+        pauses[:n_pauses].copy(),
+        document_ends,
+        skipped,
+    )
 
 
 @kernel_part
@@ -128,12 +138,13 @@ def _scan(
     keeps_runs: bool,
     starts: np.ndarray,
     ends: np.ndarray,
+    sentences: np.ndarray,
     breaks: np.ndarray,
     pauses: np.ndarray,
     document_ends: np.ndarray,
-) -> tuple[int, int]:
-    """Fill the last five arrays. Returns the number of tokens, and of those that were too long."""
-    count = skipped = 0
+) -> tuple[int, int, int, int]:
+    """Fill the last six arrays. Returns how many tokens, sentences, pauses and skipped tokens."""
+    count = n_sentences = n_pauses = skipped = 0
     space = _SPACE if roles[kind.SPACE] == kind.SPACE else 0  # what usually parts two tokens
     for document in range(len(wrapped)):
         at = start = document_starts[document]
@@ -190,15 +201,17 @@ def _scan(
             else:
                 if begin >= keep_from:
                     starts[uint64(count)], ends[uint64(count)] = begin, at
-                    breaks[uint64(count)] = before
-                    pauses[uint64(count)] = pause and joins == COMPOUNDS
+                    sentences[uint64(n_sentences)] = pauses[uint64(n_pauses)] = count
+                    breaks[uint64(n_sentences)] = before
+                    n_sentences += (before != _NONE) | (count == 0)
+                    n_pauses += pause & (before == _NONE) & (joins == COMPOUNDS)
                     count += 1
                 before = _NONE
             last_end, line_ends = at, 0
             stop = spaced_stop = pause = False
 
             # The usual case, in a loop of its own for speed: plain words, one space apart.
-            limit = min(end, keep_to) if before == _NONE and at > keep_from and not weak_stop else 0
+            limit = min(end, keep_to) if count and before == _NONE and not weak_stop else 0
             while at + 1 < limit and text[uint64(at)] == space:
                 after = _letters_end(text, at + 1, end, space, kinds, roles)
                 if not 0 < after - at - 1 <= longest or _needs_rules(text, after, end, space):
@@ -208,4 +221,4 @@ def _scan(
                 starts[uint64(count)], ends[uint64(count)] = begin, at
                 count += 1
         document_ends[document] = count
-    return count, skipped
+    return count, n_sentences, n_pauses, skipped

@@ -45,7 +45,7 @@ def respell_all(written: Spans, keep_case: bool) -> tuple[Spans, np.ndarray]:
 def all_readings(written: WordList, keep_case: bool) -> tuple[Spans, np.ndarray]:
     """The `readings` of each word, and where each word's begin."""
     forms = [forms_of(spelling, keep_case) for spelling in written.strings()]
-    listed = WordList.of(chain.from_iterable(forms))
+    listed = WordList.split("\0".join(chain(*forms, [""])).encode())
     alphabet().admit(listed.letters)
     return respell_all(listed.spans, keep_case)[0], np.cumsum([0, *map(len, forms)])[:-1]
 

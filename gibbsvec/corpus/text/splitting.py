@@ -9,7 +9,6 @@ from gibbsvec.corpus.text import characters as kind
 
 # What punctuation may hold together. Each level implies the lower ones.
 NOTHING, NUMBERS_AND_ADDRESSES, COMPOUNDS = range(3)
-COMPOUND_SIGNS = b"-.&+#@"  # once respelt, each compound holds one of these
 
 
 class Splitting(NamedTuple):
