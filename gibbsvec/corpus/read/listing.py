@@ -70,9 +70,10 @@ def list_files(location: str | os.PathLike[str], skipped: Skipped) -> list[File]
     asked = Kind.TEXT if path.is_dir() else kind_of(name)
     files = list(_texts(sorted(found, key=lambda file: file.parts), root, asked, skipped))
     if not files:
-        others = [f"{names[0]} is {reason}" for reason, names in skipped.items()]
-        hint = ["a pattern such as '*.log' asks for such files"] * (Kind.SOURCE.value in skipped)
-        raise InputError("; ".join([f"found no files of text in {name[:200]}", *others[:3], *hint]))
+        others = [f"{names[0]} is {reason}" for reason, names in skipped.items()][:3]
+        if Kind.SOURCE.value in skipped:
+            others.append("a pattern such as '*.log' asks for such files")
+        raise InputError("; ".join([f"found no files of text in {name[:200]}", *others]))
     if all(file.is_encoded for file in files):
         return files
     for file in files:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html.entities import name2codepoint
 from typing import Any, BinaryIO
 
 from lxml import etree
@@ -69,7 +70,8 @@ def xml_documents(path: str, head: bytes, stream: BinaryIO, recoded: bool) -> It
     """
     prose = _Prose(is_xml=True)
     encoding = "utf-8" if recoded else None
-    parser = etree.XMLParser(target=prose, encoding=encoding, resolve_entities=False)
+    parser = etree.XMLParser(target=prose, encoding=encoding, resolve_entities=False, load_dtd=True)
+    parser.resolvers.add(_UsualEntities())
     try:
         parser.feed(head)
         while more := stream.read(_READ_BYTES):
@@ -78,11 +80,23 @@ def xml_documents(path: str, head: bytes, stream: BinaryIO, recoded: bool) -> It
             parser.feed(more)
         yield from parser.close()
     except etree.XMLSyntaxError as error:
-        raise not_well_formed(path, error) from None
+        remedy = "mend it, or end its name in .sgm to have it read as loosely as HTML is"
+        raise InputError(f"{not_well_formed(path, error)}; {remedy}") from None
 
 
 def not_well_formed(path: str, error: Any) -> InputError:
     return InputError(f"{path} is not well-formed XML: {error.msg}".splitlines()[0])
+
+
+class _UsualEntities(etree.Resolver):
+    """Stands in for any file that a document refers to, so that none is opened.
+
+    What prose needs of its DTD is the meaning of &eacute; and its like, which HTML shares.
+    """
+
+    def resolve(self, _url: str, _id: str, context: Any) -> Any:
+        others = (it for it in name2codepoint.items() if chr(it[1]) not in '<>&"')
+        return self.resolve_string("".join(f'<!ENTITY {a} "&#{b};">' for a, b in others), context)
 
 
 class _Prose:

@@ -106,7 +106,9 @@ def _has_header(sheet: Sheet, width: int) -> bool:
     if _name_a_question(words) or _are_names(words, _TABLE_COLUMN_NAME * is_table):
         return True
     recurs = any(set(words) & set(row.cells) for row in others)
-    if not is_table or sheet.is_chosen or recurs or "/" in words[1]:
+    lines = [row.line for row in others[:2]]
+    stands_apart = len(lines) == 2 and first.line + 1 < lines[0] == lines[1] - 1  # as a title does
+    if not (is_table or stands_apart) or sheet.is_chosen or recurs or "/" in words[1]:
         return False
     numbers = ",".join(map(str, sheet.places[:width]))
     raise sheet.unclear(

@@ -64,13 +64,17 @@ def first_row(rows: list[Row], wanted: Sequence[str] = ()) -> Row:
     """The first row below any title, which fills only its first cell or is of another width."""
     widths = Counter(len(row.cells) for row in reversed(rows[:_SAMPLE_ROWS]))
     width, names = widths.most_common(1)[0][0], set(map(folded, wanted))
-    return max(
+    first = max(
         rows[:_HEADER_WITHIN],
         key=lambda row: (
             bool(names) and names <= set(map(folded, row.cells)),
             len(row.cells) == width and (width == 1 or bool("".join(row.cells[1:]).strip())),
         ),
     )
+    # Where a decimal comma splits a cell in every row, the header is the row that looks too short.
+    above = rows[rows.index(first) - 1] if first is not rows[0] else first
+    is_short = len(list(filter(None, above.cells))) == len(above.cells) == len(first.cells) - 1 > 1
+    return above if is_short and all(map(str.isdecimal, first.cells[-2:])) else first
 
 
 def _lay_out(lines: list[str], separator: str, wanted: Sequence[str]) -> Layout:

@@ -59,8 +59,9 @@ def page(title, *revisions, inside="<ns>0</ns>"):
             "<a>Café &u; all</a>".encode("latin-1"),
             ["Café über all"],
         ),
+        ("a.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a>Caf&eacute;&mdash;tea</a>', ["Café—tea"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_markup_reads_as_its_prose(write, read, monkeypatch, name, source, clean):
     write({name: source})

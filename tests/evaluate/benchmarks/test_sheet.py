@@ -92,6 +92,8 @@ def test_a_header_is_not_a_pair(load, above, name):
 def test_a_first_row_that_could_be_either_is_refused(load):
     with pytest.raises(InputError, match=r"b\.csv:foot,feet if it is one, or else :1,2"):
         load("foot,feet\n" + PAIRS)
+    with pytest.raises(InputError, match="may be a header"):
+        load("Plural nouns\n\n" + PAIRS.replace(",", " "), "b.txt")
     for name in ("b.csv:1,2", "b.txt"):
         assert load("foot,feet\n" + PAIRS, name).relations[0].pairs[0] == ("foot", ("feet",))
 

@@ -279,3 +279,8 @@ def test_arrow_never_gets_a_python_stream(tmp_path, monkeypatch):
 def test_published_tables(shared_data):
     assert len(read_table(shared_data / "texts/stsb.tsv", numeric=["score"])) == 8628
     assert len(read_table(shared_data / "meaning/circa/circa-data.tsv")) == 32_773
+
+
+def test_a_header_is_not_a_title_where_decimal_commas_split_every_row(tmp_path):
+    with pytest.raises(InputError, match="the header has 2 cells"):
+        read_table(saved(tmp_path, "word,score\na,1,5\nb,2,25\n"))
