@@ -21,11 +21,12 @@ import transformers
 
 from gibbsvec.analysis import Inputs, TransformerFeaturizer, TransformerSettings, View, load_task
 from gibbsvec.analysis.ceilings.lookup import is_hit
+from gibbsvec.analysis.comparison.splits import split_task
 from gibbsvec.analysis.probes.networks import MAX_EPOCHS, PAPER_VARIANTS, PATIENCE
-from gibbsvec.analysis.probes.problem import split_problem
 from gibbsvec.analysis.probes.settings import ProbeSettings
 from gibbsvec.analysis.probes.sweep import best_fit, sweep
 from gibbsvec.analysis.probes.trainer import BATCH_SIZE
+from gibbsvec.analysis.tasks.settings import SplitSettings
 
 PLAIN_BATCH = 32
 ROUNDING = {torch.float32: 1e-3, torch.bfloat16: 0.1}  # of a state's length
@@ -154,7 +155,7 @@ def swept(views, problem, settings, device):
     """The chosen probe and its test accuracy."""
     chosen, test = best_fit(sweep(views, problem, settings, device).candidates), problem.test
     answers = chosen.probe.outputs(views[chosen.view][test.inputs])
-    return chosen, test.hits(answers, problem.epsilon) / test.sample.size
+    return chosen, test.value(answers, problem.epsilon)
 
 
 def time_sweep(views, problem, device):
@@ -169,9 +170,8 @@ def time_sweep(views, problem, device):
             for place, variant in zip(places, PAPER_VARIANTS, strict=True)
         ]
     plain = sample.seconds * len(views)
-    scores.append(
-        plain_probe(views[chosen.view], problem, chosen.variant or PAPER_VARIANTS[0], device)
-    )
+    variant = PAPER_VARIANTS[0] if chosen.variant == "ridge" else chosen.variant
+    scores.append(plain_probe(views[chosen.view], problem, variant, device))
     plain_accuracy = max(scores)[1]
     print(
         f"probe sweep: {ours.seconds:.1f} s; one by one {plain:.0f} s (from 1 in {len(views)} "
@@ -214,7 +214,8 @@ def main():
     torch.set_num_threads(arguments.threads)
     transformers.logging.disable_progress_bar()
     task = load_task("colors")
-    problem = split_problem(task.sample, task.epsilons[0], seed=0)
+    splits = split_task(task, SplitSettings(test_on="known"), seed=0, confidence=0.95)
+    (problem,) = splits.headline.problems
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         os.environ["GIBBSVEC_CACHE"] = scratch
         views = time_extraction(name, task, device, torch.float32, arguments.batches)

@@ -17,6 +17,7 @@ from .ceilings.wording import describe_ceiling as describe_ceiling
 from .comparison.outcome import Comparison as Comparison
 from .comparison.run import compare as compare
 from .experiments.catalog import reproduce as reproduce
+from .featurizers.pairs import pair_features as pair_features
 from .featurizers.protocol import Features as Features
 from .featurizers.protocol import Featurizer as Featurizer
 from .featurizers.protocol import Inputs as Inputs

@@ -36,7 +36,9 @@ def run_demo(folder: StrPath) -> Demo:
     embedding.save(model)
     scores = evaluate({"gibbsvec": embedding}, _BENCHMARKS)
     families = {"gibbsvec": embedding, "tfidf": "tfidf", "random": "random"}
-    comparison = compare("topics", families, Path(folder, "comparison"), benchmark="google")
+    comparison = compare(
+        "topics", families, Path(folder, "comparison"), benchmark="google", folds=5
+    )
     return Demo(embedding, scores, comparison)
 
 

@@ -29,6 +29,7 @@ def compare(
     \b
     gibbsvec compare colors --family model --family hf:HuggingFaceTB/SmolLM2-135M -o colours
     gibbsvec compare senses.csv --utterance word --meaning sense --family tfidf -o senses
+    gibbsvec compare sts.tsv --utterance first,second --meaning score --split part -o similarity
     """
     from gibbsvec import analysis
 

@@ -15,7 +15,7 @@ from gibbsvec.io.digests import digest
 from gibbsvec.io.downloads import cache_folder
 from gibbsvec.io.outputs import writing_file
 
-_CACHE = "comparisons-v1"
+_CACHE = "comparisons-v2"
 
 
 def cached_json(key: list[Any], compute: Callable[[], Any]) -> Any:
@@ -31,16 +31,18 @@ def read_family(key: list[Any], name: str) -> FamilyResult | None:
     if not (folder / "scores.json").exists():
         return None
     scores = Scores.from_json(json.loads((folder / "scores.json").read_text(encoding="utf-8")))
-    probe, answers = load_probe(folder / "probe.npz"), np.load(folder / "answers.npy")
-    return FamilyResult(name, scores, probe, answers)
+    with np.load(folder / "answers.npz") as saved:
+        answers, surprisals = saved["answers"], saved.get("surprisals")
+    return FamilyResult(name, scores, load_probe(folder / "probe.npz"), answers, surprisals)
 
 
 def write_family(key: list[Any], result: FamilyResult) -> None:
     folder = _place(key)
     with writing_file(folder / "probe.npz") as draft:
         result.probe.save(draft)
-    with writing_file(folder / "answers.npy") as draft:
-        np.save(draft, result.answers)
+    with writing_file(folder / "answers.npz") as draft:
+        others: dict = {} if result.surprisals is None else {"surprisals": result.surprisals}
+        np.savez(draft, answers=result.answers, **others)
     _write_json(folder / "scores.json", asdict(result.scores))  # last: it marks the entry as whole
 
 

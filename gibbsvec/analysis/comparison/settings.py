@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gibbsvec.analysis.ceilings.settings import BoundSettings, ColumnSettings
 from gibbsvec.analysis.probes.settings import ProbeSettings
-from gibbsvec.analysis.tasks.settings import ContextSettings
+from gibbsvec.analysis.tasks.settings import ContextSettings, SplitSettings
 from gibbsvec.runtime.settings import ThreadSettings, setting
 from gibbsvec.transformer.settings import TransformerSettings
 
@@ -15,6 +15,9 @@ DEFAULT_FAMILIES = ("tfidf", "random")
 class CompareSettings(ThreadSettings):
     """Settings of the comparison as a whole."""
 
+    numbers: bool = setting(
+        False, "Read labels as numbers, even if few differ, as on a scale from 1 to 5."
+    )
     random_weights: bool = setting(
         False, "Add each hf: family with untrained weights, as a control."
     )
@@ -27,6 +30,7 @@ class CompareSettings(ThreadSettings):
 ALL_SETTINGS = (
     ColumnSettings,
     ContextSettings,
+    SplitSettings,
     BoundSettings,
     TransformerSettings,
     ProbeSettings,

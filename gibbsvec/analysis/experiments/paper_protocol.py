@@ -63,8 +63,6 @@ def best_on_test(
         views = featurize(name, featurizer, task.inputs).views
         fits = sweep(views, problem, probes, device, name).candidates
         answers = [test.answers(fit.probe.outputs(views[fit.view][test.inputs])) for fit in fits]
-        hits = [max(test.hits(own, epsilon) for own in answers) for epsilon in task.tolerances]
+        best = [max(test.value(own, epsilon) for own in answers) for epsilon in task.tolerances]
         view = best_fit(fits).view
-        yield BestOnTest(
-            name, [count / test.sample.size for count in hits], view.layer, views[view]
-        )
+        yield BestOnTest(name, best, view.layer, views[view])

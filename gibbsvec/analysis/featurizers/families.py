@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gibbsvec.analysis.featurizers.pairs import pair_up
 from gibbsvec.analysis.featurizers.precomputed import Precomputed
 from gibbsvec.analysis.featurizers.protocol import Features, Featurizer, Inputs, View
 from gibbsvec.analysis.featurizers.static import RandomVectors, Tfidf, WordVectors
@@ -46,6 +47,8 @@ def make_families(
 
 def featurize(name: str, featurizer: Featurizer, inputs: Inputs) -> Features:
     """A family's features, with a finite row for each input in every view."""
+    if inputs.pairs and not (isinstance(featurizer, Precomputed) and featurizer.is_by_row):
+        return pair_up(featurize(name, featurizer, inputs.pairs.inputs), inputs.pairs.places)
     features = featurizer.featurize(inputs)
     if sparse.issparse(features):
         features = Features({View(): sparse.csr_array(features, dtype=np.float32)})

@@ -35,11 +35,20 @@ class Precomputed:
     def _checksum(self) -> str:
         return path_digest(self.path)
 
-    def featurize(self, inputs: Inputs) -> Features:
+    @cached_property
+    def _contents(self) -> tuple[np.ndarray, list[str] | None]:
         try:
-            layers, texts = self._read()
+            return self._read()
         except (ValueError, EOFError, pa.ArrowException) as error:
             raise InputError(f"cannot read features from {self.path}: {error}") from None
+
+    @property
+    def is_by_row(self) -> bool:
+        """Whether a vector stands for a whole row, and so for both texts of a pair."""
+        return self._contents[1] is None
+
+    def featurize(self, inputs: Inputs) -> Features:
+        layers, texts = self._contents
         owners = self._by_place(layers, inputs) if texts is None else self._by_text(texts, inputs)
         rows = np.flatnonzero(owners >= 0)
         first = rows[np.unique(owners[rows], return_index=True)[1]]

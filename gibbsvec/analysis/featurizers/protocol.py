@@ -17,6 +17,7 @@ class Inputs:
     texts: Sequence[str]
     spans: np.ndarray | None = None  # the marked characters of each text, as (start, end)
     table_rows: np.ndarray | None = None  # the text of each row of the table; -1 for a dropped row
+    pairs: "Pairs | None" = None  # where each input is several texts, which `texts` shows joined
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -30,6 +31,13 @@ class Inputs:
             [text[start:end] for text, (start, end) in marked],
             [f"{text[:start]} {text[end:]}" for text, (start, end) in marked],
         ]
+
+
+class Pairs(NamedTuple):
+    """The single texts that a featurizer is given, and which of them make up each input."""
+
+    inputs: Inputs
+    places: np.ndarray  # as (input, side)
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,7 +83,7 @@ class Networks:
         if (best := self._best.get(variant)) is None:
             self._best[variant] = _Best(score, self._trainer.layers(variant), loss, loss)
             return
-        if score.hits > best.score.hits or loss < best.loss - _SMALLEST_GAIN * best.first_loss:
+        if score.value > best.score.value or loss < best.loss - _SMALLEST_GAIN * best.first_loss:
             best.improved_at, best.loss = self.epoch, min(loss, best.loss)
         if score > best.score:
             best.score, best.layers = score, self._trainer.layers(variant)

@@ -23,7 +23,7 @@ class Probe:
     labels: np.ndarray | None = None  # the class of each output; None for points
 
     def outputs(self, features: Matrix) -> np.ndarray:
-        """A score for each class, or a point, for each row of `features`."""
+        """For each row of `features`, a point, or class scores whose softmax is a probability."""
         values = features if self.columns is None else features[:, self.columns]
         if self.centre is not None:
             values = dense(values) - self.centre

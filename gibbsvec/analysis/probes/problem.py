@@ -8,20 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from gibbsvec.analysis.ceilings.codes import code_count
-from gibbsvec.analysis.ceilings.lookup import is_hit
 from gibbsvec.analysis.ceilings.sample import Sample
-from gibbsvec.analysis.ceilings.splits import split_counts
-from gibbsvec.runtime.errors import InputError
+from gibbsvec.analysis.probes.metrics import measure
 
-SHARES = {"train": 7, "validation": 1, "test": 2}
-_MAX_TARGET_CELLS = 5 * 10**8
 _MAX_SHUFFLED = 10**6
 
 
 class Score(NamedTuple):
-    """Orders probes: by hits, then by loss."""
+    """Orders probes: by the headline metric on validation, then by loss."""
 
-    hits: int
+    value: float
     negative_loss: float
 
 
@@ -31,7 +27,6 @@ class Part:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self._rows = sample.pooled()
-        self._targets = self._rows.targets
         self.inputs, self._input_of_row = np.unique(self._rows.utterances, return_inverse=True)
         self.counts = np.bincount(self._input_of_row, self._rows.counts)
 
@@ -44,10 +39,9 @@ class Part:
         table = sparse.csr_array((shares, (self._input_of_row, rows.meanings)), shape=shape)
         return table.astype(np.float32).toarray() if points is None else table @ points[: shape[1]]
 
-    def hits(self, answers: np.ndarray, epsilon: float | None) -> int:
-        """The observations that one answer for each of `inputs` gets right."""
-        right = is_hit(answers.take(self._input_of_row, axis=0), self._targets, epsilon)
-        return int(self._rows.counts @ right)
+    def value(self, answers: np.ndarray, epsilon: float | None) -> float:
+        """The headline metric of one answer for each of `inputs`."""
+        return measure(self._rows, answers.take(self._input_of_row, axis=0), epsilon).value
 
     def answers(self, outputs: np.ndarray) -> np.ndarray:
         """The classes or points that a probe's outputs stand for."""
@@ -70,36 +64,19 @@ class Problem:
 
     @property
     def classify(self) -> bool:
-        return self.epsilon is None
+        return self.train.sample.points is None
 
     def score(self, outputs: np.ndarray, loss: float) -> Score:
         """The score of outputs for the validation inputs."""
-        hits = self.validation.hits(self.validation.answers(outputs), self.epsilon)
-        return Score(hits, -loss if np.isfinite(loss) else -np.inf)
+        if not np.isfinite(loss):
+            return Score(-np.inf, -np.inf)
+        return Score(self.validation.value(self.validation.answers(outputs), self.epsilon), -loss)
 
     def shuffled(self) -> "Problem":
         """The control: meanings dealt at random among training and validation observations."""
         random = np.random.default_rng(self.seed)
         train, validation = (_shuffle(p.sample, random) for p in (self.train, self.validation))
         return replace(self, train=Part(train), validation=Part(validation))
-
-
-def split_problem(sample: Sample, epsilon: float | None, seed: int) -> Problem:
-    """Split 70:10:20, keeping groups whole."""
-    inputs, classes = code_count(sample.utterances), code_count(sample.meanings)
-    if sample.points is None and inputs * classes > _MAX_TARGET_CELLS:
-        raise InputError(
-            f"{inputs:,} distinct inputs by {classes:,} classes is past the limit of "
-            f"{_MAX_TARGET_CELLS:,}; if the meanings are coordinates, give an --epsilon"
-        )
-    parts = [sample.with_counts(c) for c in split_counts(sample, list(SHARES.values()), seed)]
-    if not all(part.size for part in parts):
-        units = f"{sample.size} rows"
-        if sample.groups is not None:
-            units = f"{code_count(sample.groups)} groups"
-        raise InputError(f"{units} are too few to split for training, validation and testing")
-    train, validation, test = map(Part, parts)
-    return Problem(train, validation, test, epsilon, seed)
 
 
 def _shuffle(sample: Sample, random: np.random.Generator) -> Sample:

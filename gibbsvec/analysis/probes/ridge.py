@@ -64,6 +64,8 @@ def _sparse_path(features: Matrix, problem: Problem) -> Iterator[tuple[np.ndarra
     """
     train, validation = problem.train, features[problem.validation.inputs]
     x = features[train.inputs]
+    used = np.union1d(x.indices, [0])  # every other column's weight is 0
+    x = x[:, used]
     shares = (train.counts / train.counts.sum()).astype(np.float32)
     centre, mean_squares = shares @ x, shares @ x.power(2)
     intercept = np.average(train.means, axis=0, weights=train.counts).astype(train.means.dtype)
@@ -88,6 +90,8 @@ def _sparse_path(features: Matrix, problem: Problem) -> Iterator[tuple[np.ndarra
             maxiter=_SPARSE_STEPS,
             M=sparse.diags_array(np.repeat(1 / (mean_squares + penalty), right.shape[1])),
         )
-        weight = solution.reshape(right.shape).astype(intercept.dtype) * unit
-        probe = Probe(f"ridge, penalty {penalty:.2g}", [(weight, intercept - centre @ weight)])
+        weight = np.zeros((features.shape[1], right.shape[1]), intercept.dtype)
+        weight[used] = solution.reshape(right.shape).astype(intercept.dtype) * unit
+        bias = intercept - centre @ weight[used]
+        probe = Probe(f"ridge, penalty {penalty:.2g}", [(weight, bias)])
         yield probe.outputs(validation), probe

@@ -5,6 +5,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from gibbsvec.analysis.featurizers.pairs import PairRows
 from gibbsvec.analysis.featurizers.protocol import Matrix
 from gibbsvec.analysis.probes.probe import Probe, dense
 from gibbsvec.analysis.probes.problem import Problem
@@ -33,7 +34,7 @@ class Scaled:
         # Sparse features stay as they are: scaling would make the rarest words the loudest.
         self.centre, self.gain = torch.zeros_like(self.train[0]), torch.ones_like(self.train[0])
         if self.columns is None:
-            self._standardise()
+            self._standardise(features.spreads if isinstance(features, PairRows) else None)
 
         means = problem.train.means
         self.origin, self.unit = np.zeros(1, np.float32), 1.0
@@ -43,12 +44,14 @@ class Scaled:
         targets = (means - self.origin) / self.unit
         self.targets = torch.tensor(targets, dtype=torch.float32, device=device)
 
-    def _standardise(self) -> None:
+    def _standardise(self, wanted: np.ndarray | None) -> None:
         first = self.train[0].clone()  # taken out first, so that a constant column is exactly 0
         offset = self.shares @ self.train.sub_(first)
         self.centre = first + offset
         spread = (self.shares @ self.train.sub_(offset).square()).sqrt()
         self.gain = torch.where(spread > _ROUNDING * self.centre.abs(), 1 / spread, 0)
+        if wanted is not None:
+            self.gain *= torch.from_numpy(wanted).to(self.gain)
         self.train.mul_(self.gain)
         self.validation.sub_(self.centre).mul_(self.gain)
 

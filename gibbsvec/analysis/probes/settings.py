@@ -12,7 +12,9 @@ KINDS = ("all", "ridge", "paper")
 class ProbeSettings:
     """The candidates that validation chooses among."""
 
-    probes: str = setting("all", "ridge (closed form), paper (its nine networks), or all.")
+    probes: str = setting(
+        "all", "ridge (closed form), paper (its nine networks), or all, which adds an SVM."
+    )
     seeds: int = setting(3, "Seeds for the best network.")
     exhaustive: bool = setting(
         False, "Train every network on every layer with every seed, dropping none early."

@@ -6,10 +6,13 @@ views, and successive halving (Jamieson and Talwalkar 2016) drops the laggards.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import torch
+from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Matrix, View
+from gibbsvec.analysis.probes.margins import fit_margins
 from gibbsvec.analysis.probes.networks import MAX_EPOCHS, PAPER_VARIANTS, Networks
 from gibbsvec.analysis.probes.probe import Probe
 from gibbsvec.analysis.probes.problem import Problem, Score
@@ -25,25 +28,25 @@ _ROUNDS = ((3, 1 / 3), (9, 1 / 3), (MAX_EPOCHS, 1))  # an epoch, and the share t
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A probe on one view, and its score on validation. Ridge has no variant."""
+    """A probe on one view, and its score on validation."""
 
     view: View
     score: Score
     probe: Probe
-    variant: Variant | None = None
+    variant: Variant | Literal["ridge", "svm"] = "ridge"
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Ridge on every view, and what may be chosen: those and each view's best network."""
+    """Ridge on every view, and what may be chosen: those, an SVM, and the best networks."""
 
     ridges: list[Fit]
     candidates: list[Fit]
 
 
 def best_fit(fits: Sequence[Fit]) -> Fit:
-    """The most validation hits. On a tie ridge goes first, since its loss is of another kind."""
-    return max(fits, key=lambda fit: (fit.score.hits, fit.variant is None, fit.score))
+    """The best on validation. On a tie ridge goes first, since its loss is of another kind."""
+    return max(fits, key=lambda fit: (fit.score.value, fit.variant == "ridge", fit.score))
 
 
 def sweep(
@@ -71,14 +74,23 @@ def sweep(
         ranked = sorted(ridges, key=lambda fit: fit.score, reverse=True)[:_VIEWS_FOR_NETWORKS]
         leaders = {fit.view: Scaled(views[fit.view], problem, device) for fit in ranked}
         networks = list(_halve(leaders, seeds, step))
-    return Sweep(ridges, networks if settings.probes == "paper" else ridges + networks)
+    if settings.probes == "paper":
+        return Sweep(ridges, networks)
+    machines = [
+        Fit(view, *fit_margins(features, problem), "svm")
+        for view, features in views.items()
+        if problem.classify and sparse.issparse(features)
+    ]
+    return Sweep(ridges, ridges + machines + networks)
 
 
 def refit(fit: Fit, features: Matrix, problem: Problem, device: torch.device) -> Fit:
     """The same kind of probe on the same view, trained on another problem."""
-    if fit.variant is None:
-        return Fit(fit.view, *fit_ridge(features, problem, device))
-    return _train(fit.view, Scaled(features, problem, device), [fit.variant])
+    if isinstance(fit.variant, Variant):
+        return _train(fit.view, Scaled(features, problem, device), [fit.variant])
+    if fit.variant == "svm":
+        return Fit(fit.view, *fit_margins(features, problem), "svm")
+    return Fit(fit.view, *fit_ridge(features, problem, device))
 
 
 def _halve(leaders: Mapping[View, Scaled], seeds: range, step: str) -> Iterator[Fit]:

@@ -107,9 +107,11 @@ class Trainer:
 def _spread(counts: Tensor) -> tuple[Tensor, Tensor]:
     """The inputs of one pass, and weights that make a batch's mean an unbiased loss.
 
-    An input seen n times comes √n times, so that no batch is swayed by one heavy weight.
+    An input seen n times as often as the usual one comes √n times, so that no batch is swayed by
+    one heavy weight.
     """
-    copies = counts.mean(0).sqrt().ceil()
+    means = counts.mean(0)
+    copies = (means / means[means > 0].median()).sqrt().ceil()
     if (copies > 0).sum() <= BATCH_SIZE:  # one batch holds them all
         copies = copies.clamp(max=1)
     slots = torch.repeat_interleave(copies.long())

@@ -15,7 +15,14 @@ from gibbsvec.runtime.settings import flag, split_options
 _SPELLINGS = {"colours": "colors", "zero_pronoun": "zero-pronoun"}
 
 
-def load_task(source: Any, *, epsilon: Any = None, **options: Any) -> Task:
+def load_task(
+    source: Any,
+    *,
+    epsilon: Any = None,
+    split: str | None = None,
+    numbers: bool = False,
+    **options: Any,
+) -> Task:
     """A named task, or a table file, DataFrame or Arrow table.
 
     `options` are the fields of `ColumnSettings` and `ContextSettings`.
@@ -23,11 +30,14 @@ def load_task(source: Any, *, epsilon: Any = None, **options: Any) -> Task:
     columns, context = split_options(options, ColumnSettings, ContextSettings)
     epsilons = list(dict.fromkeys(parse_epsilons(epsilon)))
     name = _SPELLINGS.get(source.lower(), source.lower()) if isinstance(source, str) else None
+    if name in TASKS and (split or numbers):
+        option = "--split" if split else "--numbers"
+        raise InputError(f"{option} is for your own tables, not for the task {name}")
     if name in TASKS:
         dataset = _named(name, columns, context, epsilons)
     else:
         dataset = _users(source, columns, column_names(context.span), epsilons)
-    return make_task(dataset, context.with_context)
+    return make_task(dataset, context.with_context, split, numbers)
 
 
 def _named(

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from gibbsvec.analysis.ceilings.reading import read_sample_and_table, warn_of_lookalikes
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.settings import ColumnSettings
 from gibbsvec.analysis.featurizers.protocol import Inputs
+from gibbsvec.analysis.tasks.inputs import make_inputs, number_plain_texts
+from gibbsvec.analysis.tasks.parts import read_parts
 from gibbsvec.io.digests import digest, path_digest
 from gibbsvec.runtime.errors import InputError
-
-_Marked = tuple[str, int, int]
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Dataset:
     table: Any  # anything that `read_table` takes
     columns: ColumnSettings
     description: str = ""
-    epsilons: Sequence[float] = ()  # none for classes; probes are chosen at the first
+    epsilons: Sequence[float] = ()  # probes are chosen at the first
     span: Sequence[str] = ()  # columns of the utterance's start and end inside its context
     rule: tuple[str, str] | None = None  # a baseline's name, and the column of its answers
     files: Sequence[Path] = ()
@@ -44,6 +43,7 @@ class Task:
     epsilons: Sequence[float]
     rules: dict[str, np.ndarray] = field(default_factory=dict)  # each row's class, by baseline
     checksums: dict[str, str] = field(default_factory=dict)
+    parts: np.ndarray | None = None  # each row's place in `PARTS`, if the split is given
 
     @property
     def with_context(self) -> bool:
@@ -55,6 +55,11 @@ class Task:
         if self.observed.contexts is None:
             return self.observed
         return self.observed.with_inputs(self.observed.contexts).without_context()
+
+    @cached_property
+    def text_codes(self) -> np.ndarray:
+        """Each row's text as a split sees it, where texts that are nearly equal are one."""
+        return number_plain_texts(self.inputs)[self.sample.utterances]
 
     @property
     def tolerances(self) -> Sequence[float | None]:
@@ -73,40 +78,37 @@ class Task:
         return digest(
             *(list(inputs.texts), inputs.spans, inputs.table_rows, self.labels, self.epsilons),
             *(observed.utterances, observed.targets, observed.counts, observed.groups),
+            *(observed.layout, observed.sampled, self.parts, inputs.pairs and inputs.pairs.places),
         )
 
 
-def make_task(dataset: Dataset, with_context: bool) -> Task:
-    """With context, a text is the context with its utterance marked: inside it, or after it."""
+def make_task(
+    dataset: Dataset, with_context: bool, split: str | None = None, numbers: bool = False
+) -> Task:
+    """Read a dataset. Labels are numbers with an ε, with `numbers`, or if many numbers differ."""
     columns = dataset.columns
     if with_context and not columns.context:
         raise InputError(f"{dataset.name} has no context; in a table, name it with --context")
     if not with_context:
         columns = replace(columns, context=None)
     span = list(dataset.span) if with_context else []
-    others = [*span, *(dataset.rule or ())[1:]]
+    others = [*span, *(dataset.rule or ())[1:], *filter(None, [split])]
+    points = True if numbers or dataset.epsilons else None
     sample, table = read_sample_and_table(
-        dataset.table, columns, points=bool(dataset.epsilons), others=others, numeric=span
+        dataset.table, columns, points=points, others=others, numeric=span
     )
     if not dataset.description:  # a user's table
         warn_of_lookalikes(sample)
     kept = np.arange(len(table)) if sample.kept_rows is None else sample.kept_rows
-    rows = table.take(kept)
+    rows = table.select(list(dict.fromkeys(others))).take(kept) if others else {}
 
-    utterances = _texts(sample.utterance_labels, sample.utterances)
-    if sample.contexts is None:
-        texts, codes = _number(utterances)
-        spans, sample = None, sample.with_inputs(codes)
-    else:
-        contexts = _texts(sample.context_labels, sample.contexts)
-        offsets = [rows[name].to_pylist() for name in span]
-        marked, codes = _number(
-            list(map(_inside if span else _after, utterances, contexts, *offsets))
-        )
-        texts, spans = [text for text, *_ in marked], np.array([mark for _, *mark in marked])
-        sample = replace(sample, contexts=codes, context_labels=None)
+    inputs, codes = make_inputs(sample, [rows[name].to_pylist() for name in span])
     table_rows = np.full(len(table), -1)
     table_rows[kept] = codes
+    if sample.contexts is None:
+        sample = sample.with_inputs(codes)
+    else:
+        sample = replace(sample, contexts=codes, context_labels=None)
 
     rules = {}
     if dataset.rule and sample.meaning_labels is not None:
@@ -117,34 +119,9 @@ def make_task(dataset: Dataset, with_context: bool) -> Task:
         dataset.name,
         dataset.description,
         sample,
-        Inputs(texts, spans, table_rows),
+        replace(inputs, table_rows=table_rows),
         list(dataset.epsilons),
         rules,
         {file.name: path_digest(file) for file in dataset.files},
+        read_parts(rows[split], split) if split else None,
     )
-
-
-def _texts(labels: pa.Array, codes: np.ndarray) -> list[str]:
-    return np.array([label or "" for label in labels.to_pylist()], object)[codes].tolist()
-
-
-def _number(values: list[Any]) -> tuple[list[Any], np.ndarray]:
-    """The distinct values, sorted so that row order does not matter, and each value's place."""
-    places = {value: place for place, value in enumerate(sorted(set(values)))}
-    return list(places), np.fromiter(map(places.__getitem__, values), np.int32, len(values))
-
-
-def _after(utterance: str, context: str) -> _Marked:
-    text = f"{context}\n{utterance}" if context else utterance
-    return text, len(text) - len(utterance), len(text)
-
-
-def _inside(utterance: str, context: str, start: float | None, end: float | None) -> _Marked:
-    if start is None or end is None or not 0 <= start < end <= len(context):
-        raise InputError(f"--span {start} to {end} does not lie in {context[:40]!r}")
-    if (found := context[int(start) : int(end)]).casefold() != utterance.casefold():
-        raise InputError(
-            f"--span marks {found!r}, not the utterance {utterance!r}; offsets count characters "
-            "from 0, and the end is one past the last"
-        )
-    return context, int(start), int(end)

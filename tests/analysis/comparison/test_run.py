@@ -9,7 +9,7 @@ import pytest
 pytest.importorskip("torch")
 
 from gibbsvec.analysis import compare, load_probe, measure_ceiling
-from gibbsvec.analysis.comparison import family, run
+from gibbsvec.analysis.comparison import family, run, scoring
 from gibbsvec.runtime import errors
 from gibbsvec.runtime.errors import InputError
 
@@ -59,9 +59,9 @@ def test_the_error_is_put_where_it_arises(table):
     assert limits.floor < 0.8 < limits.ceiling == measure_ceiling(table).ceiling
     whole, merged, line = map(comparison.error_split, families)
     assert whole.language[0] < 0.2 < whole.language[1] < 0.24
-    assert whole.featurizer == (0, 0) and whole.probe[1] < 0.06
-    assert 0.3 < merged.featurizer[0] < 0.4 < merged.featurizer[1] < 0.47
-    assert line.featurizer == (0, 0) and line.probe[0] > 0.1
+    assert whole.collisions == (0, 0) and whole.unread[1] < 0.06
+    assert 0.3 < merged.collisions[0] < 0.4 < merged.collisions[1] < 0.47
+    assert line.collisions == (0, 0) and line.unread[0] > 0.1
 
 
 def test_context_moves_the_ceiling_and_the_accuracy(table):
@@ -103,7 +103,7 @@ def test_a_second_run_computes_only_what_is_new(table, monkeypatch, tmp_path):
     monkeypatch.setattr(run, "measure_limits", None)
     second = compare(table, ["tfidf", file, "random"], **QUICK)
     assert probed == ["tfidf", str(file), "random"]
-    assert second.results[:2].equals(first.results)
+    assert all(second.families[name].scores == one.scores for name, one in first.families.items())
     assert second.families[str(file)].scores.coverage == pytest.approx(0.5, abs=0.02)
 
     file.write_text("2 2\nant 1 0\ncat 0 1\n")
@@ -121,22 +121,11 @@ def test_a_seed_fixes_the_result(table, monkeypatch, tmp_path):
 
 
 def test_beating_the_best_lookup_table_is_reported_as_a_bug(table, monkeypatch, tmp_path):
-    real = family.score_rows
-    monkeypatch.setattr(family, "score_rows", lambda s, _, *rest: real(s, s.targets, *rest))
+    real = scoring.measure
+    monkeypatch.setattr(scoring, "measure", lambda s, _, *rest: real(s, s.targets, *rest))
     with pytest.raises(RuntimeError, match="no lookup table"):
         compare(table, "tfidf", tmp_path / "out", **QUICK)
     assert not (tmp_path / "out").exists()
-
-
-def test_unique_inputs_leave_the_split_undetermined(table):
-    texts = [
-        word + f" n{row}" * (row % 3 > 0)
-        for row, word in enumerate(table["utterance"].to_pylist()[:900])
-    ]
-    comparison = compare(table[:900].set_column(0, "utterance", pa.array(texts)), "tfidf", **QUICK)
-    assert "undetermined" in str(comparison)
-    assert comparison.limits[0].ceiling > 0.92 > 0.88 > comparison.limits[0].repeated_ceiling
-    assert 40 < comparison.families["tfidf"].scores.repeated.size < 80
 
 
 def test_one_class_and_no_known_word(table):

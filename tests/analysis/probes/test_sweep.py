@@ -1,19 +1,27 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.linear_model import Ridge
 
 torch = pytest.importorskip("torch")
 
 from gibbsvec.analysis import View, load_probe, make_sample  # noqa: E402
+from gibbsvec.analysis.ceilings.splits import split_counts  # noqa: E402
 from gibbsvec.analysis.probes import ridge  # noqa: E402
+from gibbsvec.analysis.probes.calibration import calibrate  # noqa: E402
+from gibbsvec.analysis.probes.margins import fit_margins  # noqa: E402
 from gibbsvec.analysis.probes.networks import PAPER_VARIANTS  # noqa: E402
-from gibbsvec.analysis.probes.problem import Part, Problem, split_problem  # noqa: E402
+from gibbsvec.analysis.probes.problem import Part, Problem  # noqa: E402
 from gibbsvec.analysis.probes.settings import ProbeSettings  # noqa: E402
 from gibbsvec.analysis.probes.sweep import best_fit, refit, sweep  # noqa: E402
-from gibbsvec.runtime.errors import InputError  # noqa: E402
 
 CPU = torch.device("cpu")
+
+
+def split_problem(sample, epsilon, seed):
+    parts = (Part(sample.with_counts(counts)) for counts in split_counts(sample, (7, 1, 2), seed))
+    return Problem(*parts, epsilon, seed)
 
 
 def linear_problem(width, inputs=60, classify=False, offset=0.0, unit=1.0):
@@ -28,7 +36,7 @@ def linear_problem(width, inputs=60, classify=False, offset=0.0, unit=1.0):
 def accuracy_on_test(fit, features, problem):
     test = problem.test
     answers = test.answers(fit.probe.outputs(features[test.inputs]))
-    return test.hits(answers, problem.epsilon) / test.sample.size
+    return test.value(answers, problem.epsilon)
 
 
 @pytest.mark.parametrize("classify", [False, True])
@@ -84,7 +92,7 @@ def test_the_saved_probe_has_the_score_that_chose_it(exclusive_or, tmp_path):
         fit.probe.save(tmp_path / "probe.npz")
         outputs = load_probe(tmp_path / "probe.npz").outputs(views[fit.view])
         answers = outputs[problem.validation.inputs].argmax(1)
-        assert problem.validation.hits(answers, None) == fit.score.hits
+        assert problem.validation.value(answers, None) == fit.score.value
 
 
 def test_the_choice_follows_the_seed_and_ignores_the_test_part(exclusive_or):
@@ -119,10 +127,31 @@ def test_a_part_counts_hits_as_its_rows_do():
     sample = make_sample(["a", "b", "a", "c"], np.array([[0.0], [5], [1], [9]]), [3, 2, 1, 0])
     part = Part(sample)
     np.testing.assert_allclose(part.means, [[0.25], [5]])
-    assert part.hits(np.array([[0.0], [5.5]]), 1.0) == 5  # a distance of exactly ε is a miss
+    assert part.value(np.array([[0.0], [5.5]]), 1.0) == 5 / 6  # a distance of exactly ε is a miss
 
 
-def test_too_few_groups_are_refused():
-    sample = make_sample(list("abab"), list("xyxy"), groups=list("1122"))
-    with pytest.raises(InputError, match="2 groups are too few"):
-        split_problem(sample, None, 0)
+@pytest.mark.parametrize("classes", [1, 2, 5])
+def test_the_svm_answers_in_the_tasks_classes_though_some_are_not_trained_on(classes):
+    inputs = np.arange(classes + 1)
+    sample = make_sample(inputs, inputs.astype(str), np.where(inputs > 0, 10, 0))
+    features, part = sparse.csr_array(np.eye(classes + 1, dtype=np.float32)), Part(sample)
+    score, probe = fit_margins(features, Problem(part, part, part, None, 0))
+    assert score.value == 1
+    assert probe.outputs(features)[1:].argmax(1).tolist() == inputs[1:].tolist()
+
+
+def test_calibrated_scores_give_the_labels_own_shares():
+    sample = make_sample(list("aabb"), list("xyxy"), [9000, 1000, 1000, 9000])
+    features, problem = np.eye(2, dtype=np.float32), split_problem(sample, None, 0)
+    probe = calibrate(ridge.fit_ridge(features, problem, CPU)[1], features, problem)
+    np.testing.assert_allclose(softmax(probe.outputs(features), 1)[:, 0], [0.9, 0.1], atol=0.02)
+
+
+def test_numbers_are_chosen_by_rank_and_then_put_to_scale(monkeypatch):
+    monkeypatch.setattr(ridge, "_PENALTIES", (1e3,))  # which keeps the order and little else
+    features = np.arange(200, dtype=np.float32)[:, None]
+    problem = split_problem(make_sample(np.arange(200), 3 * features + 7), None, 0)
+    score, probe = ridge.fit_ridge(features, problem, CPU)
+    assert score.value == pytest.approx(1) and np.ptp(probe.predict(features)) < 1
+    found = calibrate(probe, features, problem).predict(features)
+    np.testing.assert_allclose(found, 3 * features + 7, atol=0.01)
