@@ -83,8 +83,10 @@ def groups_hold_texts(sample: Sample) -> bool:
 
 def _are_frequencies(sizes: np.ndarray) -> bool:
     """Whether these numbers of labels look like how often things are said, and not planned."""
-    usual = np.sort(sizes)[len(sizes) // 2]
+    sizes = np.sort(sizes)
+    usual, commonest, fifth = sizes[len(sizes) // 2], sizes[-1], sizes[-5]
     if usual > 1 and np.mean(sizes == usual) > 0.5:
         return False
-    is_skewed = sizes.min() == 1 and sizes.max() > _COMMON_WORD_SHARE * sizes.sum()
-    return bool(is_skewed or sizes.max() > _MOST_RATERS)
+    # A plan that gives one text many labels gives as many to others.
+    stands_out = commonest > max(2 * fifth, _COMMON_WORD_SHARE * sizes.sum())
+    return bool(commonest > _MOST_RATERS or (stands_out and sizes[0] == 1))

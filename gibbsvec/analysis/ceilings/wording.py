@@ -67,6 +67,8 @@ def _describe_sampling(summary: CeilingSummary) -> list[str]:
         lines.append("The bounds hold for new texts like these.")
         if summary.groups is None and summary.singleton_share <= MANY_SINGLETONS:
             lines[-1] += " For these texts alone, give --sampled rows."
+    elif summary.groups is None and summary.layout != "single":
+        lines.append("The bounds hold for these texts alone. For new texts, give --sampled texts.")
     elif summary.groups is None:
         lines.append("Rows are taken as independent; if speakers or documents recur, give --group.")
     elif summary.groups_hold_texts and summary.singleton_share <= MANY_SINGLETONS:

@@ -19,6 +19,7 @@ def with_sizes(sizes, senses=False, **options):
         (with_sizes([1000] * 30), "texts"),
         (with_sizes(RANDOM.integers(1, 101, 300)), "texts"),
         (with_sizes([1] * 5000 + [2] * 300), "texts"),
+        (with_sizes([1, 2, 5] * 90 + [100] * 15), "texts"),
         (with_sizes([100] * 10), "rows"),
         (with_sizes([100] * 160, senses=True), "rows"),
         (with_sizes(200 // np.arange(1, 200)), "rows"),
