@@ -81,8 +81,8 @@ def _admit(raw: ShardText) -> None:
     for file, (start, end) in zip(raw.files or (), pairwise(raw.bounds), strict=False):
         try:
             raw.text[start:end].decode()
-        except UnicodeDecodeError as error:
-            raise wrong_encoding(file, error) from None
+        except UnicodeDecodeError:
+            raise wrong_encoding(file) from None
         # UTF-16 with no byte order mark passes for UTF-8 with a NUL after each letter.
         if 16 * raw.text.count(0, start, end) > end - start:
             raise wrong_encoding(file)

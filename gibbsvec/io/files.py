@@ -85,9 +85,8 @@ def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def wrong_encoding(path: str, expected: object = "utf-8") -> InputError:
+def wrong_encoding(path: str, expected: str = "utf-8") -> InputError:
     """The error for bytes that are not text in the encoding expected."""
-    expected = getattr(expected, "encoding", expected)
     return InputError(
         f"{public_name(path)} is not {expected} text; convert that file to {expected}, or if every "
         "file has the same other encoding, name it with --encoding"

@@ -31,7 +31,7 @@ class Sheet:
     rows: list[Row]
     titles: list[Row] = field(default_factory=list)  # what stands above the rows
     headings: dict[int, str] = field(default_factory=dict)  # Google's ": name", by line
-    has_header: bool | None = None  # None if the rows themselves must tell
+    has_header: bool = False  # for certain; otherwise the rows themselves must tell
     is_chosen: bool = False  # the user named the columns
     separator: str | None = None
     places: Sequence[int] = range(1, 1 << 20)  # each column's number in the file
@@ -153,7 +153,7 @@ def _without_row_numbers(sheet: Sheet) -> Sheet:
     is_numbered = _ROW_NUMBERS.fullmatch(folded(name)) or (counts_up and len(cells) > 1)
     if not is_numbered:
         return sheet
-    has_header = sheet.has_header if name.isdecimal() else True
+    has_header = sheet.has_header or not name.isdecimal()
     rows = [Row(line, cells[1:]) for line, cells in sheet.rows]
     return replace(sheet, rows=rows, has_header=has_header, places=sheet.places[1:])
 

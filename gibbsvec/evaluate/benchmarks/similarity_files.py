@@ -53,7 +53,7 @@ def _with_header(sheet: Sheet) -> tuple[Sheet, list[str]]:
     Where pairs have different numbers of ratings, such rows may have passed for titles.
     """
     titles, rows = list(sheet.titles), list(sheet.rows)
-    if sheet.has_header is None and not sheet.is_chosen:
+    if not (sheet.has_header or sheet.is_chosen):
         while titles and not _is_header(rows[0], sheet) and _belongs(titles[-1], sheet):
             rows.insert(0, titles.pop())
     has_header = sheet.has_header or _is_header(rows[0], sheet)
