@@ -111,19 +111,20 @@ class Matcher:
     ) -> tuple[Spans, np.ndarray, np.ndarray | None]:
         """`words` with the unknown ones cut, each piece's entry, and each word's pieces."""
         entries = self._entries(words)
-        if cutting is None:
+        if cutting is None or not len(picks := np.flatnonzero(entries == _ABSENT)):
             return words, entries, None
-        picks = np.flatnonzero(entries == _ABSENT)
         pieces, sizes = cut_words(words, picks, cutting, lambda it: self._entries(it) != _ABSENT)
         entries = np.repeat(entries, sizes)
-        fresh = np.flatnonzero(entries == _ABSENT)
+        lengths = np.repeat(words.ends - words.starts, sizes)
+        fresh = np.flatnonzero(pieces.ends - pieces.starts < lengths)
         entries[fresh] = self._entries(pieces.select(fresh))
         return pieces, entries, sizes
 
     def _entries(self, written: Spans) -> np.ndarray:
         """`KnownWords.row` for many words."""
         entries = self._exact[self._table.find(written)]
-        missed = np.flatnonzero(entries == _ABSENT)
+        if not len(missed := np.flatnonzero(entries == _ABSENT)):
+            return entries
         spelt, in_doubt = respell_all(written.select(missed), self.known.keep_case)
         entries[missed] = self._normal[self._table.find(spelt)]
         if len(doubtful := missed[in_doubt]):
