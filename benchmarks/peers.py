@@ -5,8 +5,9 @@ python peers.py PEER TOKENS OUT.bin THREADS
 """
 
 import sys
+from collections import Counter
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -72,12 +73,17 @@ def ppmi_svd(tokens, threads, window=5, smoothing=0.75, power=0.5):
 def write_tokens(output, *corpus):
     from gibbsvec.corpus import TextSettings, tokenize
 
-    with Path(output).open("w", encoding="utf-8") as tokens:
+    def texts(known=()):
         for file in corpus:
             with Path(file).open(encoding="utf-8") as lines:
                 while batch := list(islice(lines, 10_000)):
-                    for words in filter(None, tokenize(batch, TextSettings())):
-                        print(" ".join(words), file=tokens)
+                    yield from filter(None, tokenize(batch, TextSettings(), known))
+
+    # As in training, a compound that is too rare to be a word is cut into its parts.
+    counts = Counter(chain.from_iterable(texts()))
+    with Path(output).open("w", encoding="utf-8") as tokens:
+        for words in texts([word for word, count in counts.items() if count >= MIN_COUNT]):
+            print(" ".join(words), file=tokens)
 
 
 PEERS = {

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import gibbsvec
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.vectors.embedding import Embedding
 
@@ -41,3 +42,11 @@ def test_kept_capitals_join_nothing(read):
 def test_a_hyphen_at_a_lines_end_stays_where_the_corpus_writes_one(read):
     text = "a well-\nknown exam-\nple of a well-known example"
     assert read([text], unwrap=True).texts == ["a well-known example of a well-known example"]
+
+
+def test_studies_and_potentials_find_the_word_too(topic_sentences):
+    texts = [text.replace("river", "ırmak") for text in topic_sentences]
+    ensemble = gibbsvec.Ensemble.from_corpus(texts, potential={"Irmak": 0.5})
+    assert ensemble.potentials[ensemble.index["ırmak"]] == 0.5
+    assert ensemble.hessian_matrix(["IRMAK"]) == ensemble.hessian_matrix(["ırmak"])
+    assert gibbsvec.stability(texts, ["Irmak"], dim=4)[0].word == "ırmak"

@@ -15,7 +15,7 @@ from gibbsvec.corpus.text.cutting import cut_words
 from gibbsvec.corpus.text.joining import Phrases
 from gibbsvec.corpus.text.readings import stop_spellings
 from gibbsvec.corpus.text.renumbering import renumber
-from gibbsvec.corpus.text.scanner import LONGEST_TOKEN, Tokens, scan
+from gibbsvec.corpus.text.scanner import LONGEST_TOKEN, scan
 from gibbsvec.corpus.text.spelling import all_readings, respell_all
 from gibbsvec.corpus.text.splitting import PARTS, PIECES, TEXT, Splitting, new_text_splittings
 from gibbsvec.corpus.text.utf8 import alphabet
@@ -43,7 +43,6 @@ class Matcher:
 
     def __init__(self, known: KnownWords) -> None:
         self.known, self._text = known, known.text or TextSettings()
-        self._splitting, self._cutting = new_text_splittings(known.text, bool(len(known.words)))
         phrases, stop_words = known.phrases(), stop_spellings(self._text)
         others = dict.fromkeys(chain(stop_words, *phrases))
         listed = [word.replace("\0", "\ufffd") for word in chain(known.words, others)]
@@ -67,8 +66,12 @@ class Matcher:
         self, raw: ShardText, tokenizer: Tokenizer | None = None, locate: bool = False
     ) -> Matched:
         """The tokens of `raw`, and their `spans` if they are to be located."""
-        cutting = None if raw.tokenized or tokenizer else self._cutting
-        found = self._scan(raw, tokenizer, cutting)
+        splitting, cutting = new_text_splittings(self.known.text, len(self.known.words) > 0)
+        cutting = None if raw.tokenized or tokenizer else cutting
+        if cutting is PIECES:  # a line of Chinese may be longer than a margin
+            raw = replace(raw, bounds=raw.bounds.clip(*raw.keep))
+        longest = LONGEST_TOKEN if cutting is None or splitting is TEXT else len(raw.text)
+        found, _ = scan_text(raw, splitting, self._text.unwrap, tokenizer, longest)
         written, numbers = distinct(found.spans)
         pieces, entries, sizes = self._pieces(written.spans, cutting)
         tokens, _, places = renumber(numbers, np.arange(len(pieces)), len(pieces), sizes)
@@ -96,15 +99,6 @@ class Matcher:
             starts, ends = pieces.starts[tokens] + shifts, pieces.ends[tokens] + shifts
             spans = np.stack([starts[firsts], ends[lasts]], axis=1)
         return Matched(columns, unknown, firsts.searchsorted(places[found.document_ends]), spans)
-
-    def _scan(
-        self, raw: ShardText, tokenizer: Tokenizer | None, cutting: Splitting | None
-    ) -> Tokens:
-        if cutting is PIECES:  # a line of Chinese may be longer than a margin
-            raw = replace(raw, bounds=raw.bounds.clip(*raw.keep))
-        may_be_long = cutting is not None and self._splitting is not TEXT
-        longest = len(raw.text) if may_be_long else LONGEST_TOKEN
-        return scan_text(raw, self._splitting, self._text.unwrap, tokenizer, longest)[0]
 
     def _pieces(
         self, words: Spans, cutting: Splitting | None

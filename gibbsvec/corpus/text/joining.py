@@ -24,6 +24,8 @@ class Phrases:
         for depth in range(1, lengths.max(initial=0)):
             longer = np.flatnonzero(lengths > depth)
             nodes[longer] = ~self._pairs.add(as_words(nodes[longer], words[firsts[longer] + depth]))
+        self._is_first = np.zeros(words.max(initial=0) + 2, bool)  # the last is for larger numbers
+        self._is_first[words[firsts]] = True
         self._phrase_at = np.full(len(self._pairs), -1, np.int32)
         self._phrase_at[~nodes] = np.arange(len(sequences))
 
@@ -39,7 +41,8 @@ class Phrases:
         followers = np.append(tokens, np.int32(-1))
         followers[barred] = -1
         lengths, phrases = np.ones(len(tokens), np.int64), np.full(len(tokens), -1, np.int32)
-        firsts, length = np.flatnonzero((tokens >= 0) & (followers[1:] >= 0)), 1
+        may_begin = self._is_first.take(tokens, mode="clip") & (tokens >= 0)
+        firsts, length = np.flatnonzero(may_begin & (followers[1:] >= 0)), 1
         nodes = tokens[firsts]
         while len(firsts):
             pairs = self._pairs.find(as_words(nodes, followers[firsts + length]))

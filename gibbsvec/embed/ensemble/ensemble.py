@@ -21,8 +21,8 @@ from scipy.integrate import quad_vec
 from scipy.sparse.linalg import LinearOperator
 
 from gibbsvec.corpus.encoding import encode_corpus
+from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.tokenizer import normalize
 from gibbsvec.corpus.vocabulary import choose_vocabulary
 from gibbsvec.embed.ensemble.energies import microstate_energies
 from gibbsvec.embed.ensemble.microstates import Microstates, count_matrix
@@ -198,13 +198,17 @@ class Ensemble:
         """The column of each word."""
         return {word: column for column, word in enumerate(self.words)}
 
+    @cached_property
+    def _known(self) -> KnownWords:
+        return KnownWords(self.words, self.text)
+
     def _columns(self, words: Sequence[str]) -> list[int]:
         columns = []
         for word in [words] if isinstance(words, str) else words:
-            spelt = normalize(word, self.text) if self.text and word not in self.index else word
-            if spelt not in self.index:
+            column = self._known.row(word) if self.text else self.index.get(word)
+            if column is None:
                 raise UnknownWordError(f"unknown word {word!r}: it is not in the corpus")
-            columns.append(self.index[spelt])
+            columns.append(column)
         return columns
 
     def _as_array(self, shift: Shift) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.corpus.shard import Shard, WordList
 from gibbsvec.corpus.vocabulary import Vocabulary, build_vocabulary
 from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
@@ -73,8 +74,7 @@ def word_potentials(words: CorpusWords, settings: EnsembleSettings) -> np.ndarra
 
 
 def _listed_potentials(words: CorpusWords, listed: Iterable[tuple[Any, Any]]) -> np.ndarray:
-    from gibbsvec.corpus.tokenizer import normalize
-
+    known = KnownWords(words.vocabulary.words.strings(), words.microstates.corpus.text)
     table: dict[str, float] = {}
     for row, (word, typed) in enumerate(listed, 1):
         value = _number(typed)
@@ -83,7 +83,8 @@ def _listed_potentials(words: CorpusWords, listed: Iterable[tuple[Any, Any]]) ->
                 f"--potential: row {row} must be a word and a finite number, "
                 f"not {word!r} and {typed!r}"
             )
-        spelt = normalize(word.strip(), words.microstates.corpus.text)
+        place = known.row(word.strip())
+        spelt = known.normalize(word.strip()) if place is None else known.words[place]
         if table.setdefault(spelt, value) != value:
             raise InputError(f"--potential: row {row} gives {spelt!r} a second, different value")
     rows = words.vocabulary.rows(WordList.of(table))

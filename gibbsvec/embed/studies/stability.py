@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gibbsvec.corpus.shard import WordList
-from gibbsvec.corpus.tokenizer import normalize
+from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.embed.ensemble.settings import UNITS
 from gibbsvec.embed.studies.bootstrap import bootstrap, nearest_rows
 from gibbsvec.embed.studies.calibration import CANDIDATES, intervals, top_chances
@@ -104,11 +103,13 @@ def stability(
 
 
 def _row(fitted: ReweightableFit, word: str) -> int:
-    spellings = WordList.of([word, normalize(word, fitted.units.corpus.text)])
-    for row in fitted.vocabulary.rows(spellings):
-        if row >= 0:
-            return int(row)
+    text, words = fitted.units.corpus.text, fitted.vocabulary.words.strings()
+    if (row := KnownWords(words, text, has_phrases=True).row(word)) is not None:
+        return row
+    others = ", or --stop-words or --max-words left it out" * bool(
+        text.stop_words or text.max_words
+    )
     raise UnknownWordError(
         f"unknown word {word!r}: the corpus holds it fewer than {fitted.settings.min_count} times "
-        "(--min-count)"
+        f"(--min-count){others}"
     )

@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from itertools import pairwise
 
@@ -126,6 +127,11 @@ def test_shards_and_threads_change_nothing(block_bytes, known):
     whole = read()
     with block_bytes(300, margin=100):
         assert read() == whole
+
+
+def test_a_matcher_survives_pickling():
+    matcher = pickle.loads(pickle.dumps(Matcher(VOCABULARIES[2])))
+    assert split_texts(["(C++)我北京"], matcher) == [["c++", "我", "北京"]]
 
 
 def test_no_texts():
