@@ -40,7 +40,7 @@ def speed(*corpora):
     from sklearn.feature_extraction.text import CountVectorizer
 
     read(["A well-known café. It is."] * 20 + ["one-off"], phrases=True)
-    print("| Corpus | Words | To a vocabulary | With `--phrases` | New text | `CountVectorizer` |")
+    print("| Corpus | Words | Default | `--phrases` | New text | `CountVectorizer` |")
     print("|---" + "|--:" * 5 + "|")
     for corpus in corpora:
         weighed, reading = timed(read, corpus)

@@ -55,7 +55,8 @@ class TextSettings:
 
 def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
     """The text settings of a model or an encoded corpus of format 1, in today's terms."""
-    return {**stored, "split_compounds": not stored["pretokenized"], "stop_words": []}
+    is_split = not stored["pretokenized"]
+    return {**stored, "split_compounds": is_split, "stop_words": [], "max_words": None}
 
 
 def listed(source: Any, name: str) -> list[str]:

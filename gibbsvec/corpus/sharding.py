@@ -24,6 +24,8 @@ def encode_shard(
     raw: ShardText, settings: TextSettings, tokenizer: Tokenizer | None = None
 ) -> Shard:
     """The shard of some raw text, which may have no tokens."""
+    if tokenizer is not None and settings.split_compounds:
+        raise InputError("a tokenizer's words are not split further; drop --split-compounds")
     splitting = corpus_splitting(settings)
     found, found_wrapped = scan_text(raw, splitting, settings.unwrap, tokenizer)
     written, numbers = distinct(found.spans)

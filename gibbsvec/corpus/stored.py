@@ -52,8 +52,8 @@ class Header:
     def adopt(self, settings: TextSettings) -> TextSettings:
         """`settings`, with what the corpus had switched on, and the words that it leaves out."""
         switches: dict[str, Any] = {name: True for name, on in self.settings.items() if on}
-        if settings.pretokenized:
-            switches.pop("split_compounds", None)  # so that `check` names the user's own option
+        if settings.pretokenized or settings.given_tokens:  # such text is not split further
+            switches.pop("split_compounds", None)
         return replace(
             settings,
             **switches,
@@ -74,6 +74,8 @@ class Header:
                     f"{self.path} was encoded with {flag(name)} of its own; give this run those too"
                 )
         for name, stored in self.settings.items():
+            if name == "split_compounds" and settings.given_tokens:
+                continue
             chosen = getattr(settings, name)
             if chosen != stored and (stored or chosen is not None):
                 option = flag(name if stored or chosen else f"no_{name}")
@@ -92,7 +94,7 @@ def read_header(path: str) -> Header:
                 f"{FORMAT_VERSION}; upgrade gibbsvec, or encode the text again"
             )
         if version == 1:
-            described = upgraded(described) | {"max_words": None}
+            described = upgraded(described)
         settings = {name: _switch(name, described[name]) for name in _STORED_SETTINGS}
         if file.schema != _SCHEMAS[version] or file.num_record_batches != described["shards"]:
             raise ValueError

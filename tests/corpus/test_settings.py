@@ -44,6 +44,8 @@ def test_bad_lists_and_limits_are_named(tmp_path):
         ({"stop_words": tmp_path / "latin.txt"}, "not UTF-8"),
         ({"stop_words": tmp_path / "empty.txt"}, "lists nothing"),
         ({"stop_words": [1]}, "list of strings, not 1"),
+        ({"split_compounds": True, "tokenizer": str.split}, "drop --split-compounds"),
+        ({"split_compounds": True, "pretokenized": True}, "drop --split-compounds"),
         ({"max_words": 0}, "--max-words must be at least 1"),
         ({"stop_words": ["a", "b"], "min_count": 1}, "one of the --stop-words"),
     ]:
