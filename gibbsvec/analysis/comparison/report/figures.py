@@ -39,7 +39,6 @@ def _families(comparison: Findings) -> Figure:
     """Scores among the baselines, and beside them the differences on an axis of their own."""
     several = len(comparison.families) > 1
     figure, (scores, *rest) = style.rows_of_families(comparison, 1 + several)
-    style.draw_references(scores, comparison, upright=True)
     for row, (family, _, look) in enumerate(styled(comparison)):
         _draw_interval(scores, family.accuracy, row, look)
         for differences in rest:
@@ -51,6 +50,7 @@ def _families(comparison: Findings) -> Figure:
         scores.plot(
             known, range(len(known)), "o", color=style.GREY, mfc="none", label="On known texts"
         )
+    style.draw_references(scores, comparison, upright=True)
     scores.set_xlabel(style.score_label(comparison))
     for differences in rest:
         differences.axvline(0, color="black", linewidth=0.8, zorder=1)
@@ -116,7 +116,7 @@ def _epsilons(comparison: Findings) -> Figure:
         axes.plot(epsilons, values, linewidth=1, markersize=4, label=name, **look)
     for (name, baseline), dashes in zip(comparison.baselines.items(), cycle((":", "-."))):
         values = [baseline.accuracies[place].value for place in order]
-        axes.plot(epsilons, values, dashes, color=style.GREY, label=name.capitalize())
+        axes.plot(epsilons, values, dashes, color=style.GREY, label=style.sentence_case(name))
     axes.set(ylim=(0, 1.02), ylabel=f"Accuracy within ε on {comparison.splits.tested_on} texts")
     style.add_legend(figure, axes)
     return figure

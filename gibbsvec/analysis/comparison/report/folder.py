@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 import pyarrow.parquet as pq
+from matplotlib import rc_context
 
 from gibbsvec.analysis.comparison import cells, wording
 from gibbsvec.analysis.comparison.outcome import Comparison
@@ -42,7 +43,8 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
     images = {}
     for name, figure in draw_figures(comparison).items():
         for suffix in ("png", "svg", "pdf"):
-            save_figure(figure, folder / f"{name}.{suffix}")
+            with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+                save_figure(figure, folder / f"{name}.{suffix}")
         images[name] = b64encode((folder / f"{name}.svg").read_bytes()).decode()
     page = _template().render(
         comparison=comparison,

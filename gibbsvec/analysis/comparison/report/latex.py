@@ -25,7 +25,7 @@ _ESCAPES = str.maketrans(
 
 
 def latex_table(comparison: Findings) -> str:
-    """A `table` environment for booktabs, in which names are text whatever they hold."""
+    """A `table*` environment for booktabs, in which names are text whatever they hold."""
     headline, details = cells.headline_cells(comparison), cells.detail_cells(comparison)
     metrics = sum(name in cells.METRIC_NAMES.values() for name in details.columns)
 
@@ -41,7 +41,7 @@ def latex_table(comparison: Findings) -> str:
             caption += f" The best possible accuracy{within(limits.epsilon)} is {bracket}."
     lines = [
         r"% Needs \usepackage{booktabs}.",
-        r"\begin{table}",
+        r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{caption.translate(_ESCAPES)}}}",
         rf"\begin{{tabular}}{{l{'r' * (len(headline.columns) + metrics)}}}",
@@ -53,6 +53,6 @@ def latex_table(comparison: Findings) -> str:
         *rows(headline.baselines, details.baselines),
         r"\bottomrule",
         r"\end{tabular}",
-        r"\end{table}",
+        r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from gibbsvec.analysis.ceilings.wording import within
-from gibbsvec.analysis.comparison.cells import METRIC_NAMES
+from gibbsvec.analysis.comparison.cells import METRIC_NAMES, show, show_range
 from gibbsvec.analysis.comparison.results import FamilyResult, Findings
 from gibbsvec.io.figures import literal_text
 
@@ -24,6 +24,7 @@ CEILING: Style = {"color": "black", "linewidth": 1.2}
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 _MARKERS = "os^Dv"
 _LONGEST_NAME = 36
+_REACH = 2  # how far the axis stretches to a reference, in widths of the scores' own range
 
 
 def styled(comparison: Findings) -> Iterator[tuple[FamilyResult, str, Style]]:
@@ -44,7 +45,9 @@ def rows_of_families(comparison: Findings, panels: int) -> tuple[Figure, Sequenc
     """Panels side by side, with a row for each family."""
     names = [name for _, name, _ in styled(comparison)]
     figure = Figure(figsize=(WIDTH, 1.5 + 0.34 * len(names)), layout="constrained")
-    row = list(figure.subplots(1, panels, sharey=True, squeeze=False)[0])
+    row = list(
+        figure.subplots(1, panels, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08})[0]
+    )
     row[0].set_yticks(range(len(names)), names, **literal_text(names))
     for axes in row:
         axes.set_ylim(len(names) - 0.4, -0.6)
@@ -73,24 +76,41 @@ def mark_scores(axis: Axis, comparison: Findings) -> None:
 
 def score_label(comparison: Findings) -> str:
     name, epsilon = METRIC_NAMES[comparison.metric], comparison.task.tolerances[0]
-    return f"{name[0].upper()}{name[1:]}{within(epsilon)} on {comparison.splits.tested_on} texts"
+    return f"{sentence_case(name)}{within(epsilon)} on {comparison.splits.tested_on} texts"
 
 
 def draw_references(axes: Axes, comparison: Findings, *, upright: bool) -> None:
-    """The band of the best possible accuracy, and the baselines. Equal baselines share a line."""
+    """The band of the best possible accuracy, and the baselines, after the scores are drawn.
+
+    One that lies so far away that it would squeeze the intervals is left to the legend.
+    """
     span, line = (axes.axvspan, axes.axvline) if upright else (axes.axhspan, axes.axhline)
+    low, high = axes.dataLim.intervalx if upright else axes.dataLim.intervaly
+    reach, shown = _REACH * (high - low), [low, high]
+
+    def label(name: str, figure: str, *ends: float) -> str:
+        if ends[0] > high + reach or ends[-1] < low - reach:
+            return f"{name}: {figure} (off the axis)"
+        shown.extend(ends)
+        return f"{name}: {figure}"
+
     for limits in comparison.limits[:1]:
         if limits.has_ceiling:
-            span(limits.floor, limits.ceiling, **BAND)
+            ends = limits.floor, limits.ceiling
+            span(*ends, **BAND).set_label(label("Best possible", show_range(*ends), *ends))
             line(limits.ceiling, **CEILING)
     names_at: dict[float, list[str]] = {}
     for name, baseline in comparison.baselines.items():
         names_at.setdefault(baseline.accuracies[0].value, []).append(name)
     for (value, names), dashes in zip(names_at.items(), cycle((":", "-.", "--"))):
-        line(
-            value, color=GREY, linewidth=1.2, linestyle=dashes, label=", ".join(names).capitalize()
-        )
-    axes.use_sticky_edges = False
+        text = label(sentence_case(", ".join(names)), show(value, comparison.metric), value)
+        line(value, color=GREY, linewidth=1.2, linestyle=dashes, label=text)
+    margin = 0.05 * (max(shown) - min(shown)) or 0.01
+    (axes.set_xlim if upright else axes.set_ylim)(min(shown) - margin, max(shown) + margin)
+
+
+def sentence_case(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def add_legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
