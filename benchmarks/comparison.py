@@ -153,7 +153,8 @@ def plain_probe(features, problem, variant, device):
 
 def swept(views, problem, settings, device):
     """The chosen probe and its test accuracy."""
-    chosen, test = best_fit(sweep(views, problem, settings, device).candidates), problem.test
+    chosen = best_fit(sweep(views, problem, settings, device).candidates, problem)
+    test = problem.test
     answers = chosen.probe.outputs(views[chosen.view][test.inputs])
     return chosen, test.value(answers, problem.epsilon)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean, mode
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,12 +17,11 @@ from gibbsvec.analysis.comparison.scoring import Estimate
 from gibbsvec.analysis.comparison.splits import Splits, Trial
 from gibbsvec.analysis.comparison.task_bounds import has_single_labels
 from gibbsvec.analysis.featurizers.protocol import Features, Matrix, View
-from gibbsvec.analysis.probes.calibration import calibrate
 from gibbsvec.analysis.probes.networks import REFERENCE
 from gibbsvec.analysis.probes.probe import Probe
 from gibbsvec.analysis.probes.ridge import fit_ridge
 from gibbsvec.analysis.probes.settings import ProbeSettings
-from gibbsvec.analysis.probes.sweep import Fit, Sweep, best_fit, refit, sweep
+from gibbsvec.analysis.probes.sweep import Fit, Kind, Sweep, best_fit, fit_probe, sweep
 from gibbsvec.analysis.tasks.task import Task
 from gibbsvec.runtime.progress import track
 
@@ -41,11 +39,11 @@ def probe_family(
     """In each fold, choose a probe on validation, and only then score it on the test part."""
     views, problems, held_out = features.views, splits.headline.problems, splits.headline.held_out
     sweeps = [sweep(views, problem, settings, device, name) for problem in problems]
-    chosen, controls = [], []
-    for found, problem in zip(sweeps, problems, strict=True):
-        fit = best_fit(found.candidates)
-        chosen.append(replace(fit, probe=calibrate(fit.probe, views[fit.view], problem)))
-        controls.append(refit(fit, views[fit.view], problem.shuffled(), device))
+    chosen = [best_fit(one.candidates, own) for one, own in zip(sweeps, problems, strict=True)]
+    controls = [
+        fit_probe(fit.variant, fit.view, views[fit.view], problem.shuffled(), device)
+        for fit, problem in zip(chosen, problems, strict=True)
+    ]
 
     scorer = _Scorer(views, task, splits.headline)
     depth = mode(fit.view.layer for fit in chosen)
@@ -98,7 +96,7 @@ class _Scorer:
             own = [[fit for fit in found.candidates if fit.view.layer == layer] for found in sweeps]
             if layer != depth and not all(own):
                 continue
-            fits = chosen if layer == depth else list(map(best_fit, own))
+            fits = chosen if layer == depth else list(map(best_fit, own, self.trial.problems))
             ridges = {
                 same[0].view.pooling: self.trial.held_out.estimate(
                     self._held_out_answers(same), self.task.tolerances[0]
@@ -123,23 +121,23 @@ class _Scorer:
     def memorise(self, fit: Fit, settings: ProbeSettings, device: torch.device) -> Estimate:
         """Train again on the same view, since the probe for new texts was chosen not to recall."""
         (problem,) = self.trial.problems
-        variants: dict[str, Any] = {
+        variants: dict[str, Kind] = {
             "ridge": "ridge",
             "paper": replace(REFERENCE, seed=problem.seed),
         }
         fits = [
-            refit(replace(fit, variant=variant), self.views[fit.view], problem, device)
+            fit_probe(variant, fit.view, self.views[fit.view], problem, device)
             for kind, variant in variants.items()
             if settings.probes in (kind, "all")
         ]
-        return self.estimates([best_fit(fits)])[0]
+        return self.estimates([best_fit(fits, problem)])[0]
 
     def curve(
         self, found: Sweep, by_text: bool, device: torch.device, name: str
     ) -> list[tuple[int, float]]:
         """Ridge on the first fold's chosen view, with less and less to train on."""
-        whole, view = self.trial.problems[0], best_fit(found.candidates).view
-        test = whole.test
+        whole = self.trial.problems[0]
+        test, view = whole.test, best_fit(found.candidates, whole).view
 
         def tested(probe: Probe) -> float:
             return test.value(self._apply(probe, view, test.inputs, test.answers), whole.epsilon)

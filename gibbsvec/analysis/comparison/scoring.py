@@ -98,10 +98,7 @@ class HeldOut:
 
     @cached_property
     def _units(self) -> float:
-        """How many equal, independent units the rows are worth, at worst (Kish 1965)."""
-        size = float(self.sample.size)
-        sizes = (np.bincount(codes, self.sample.counts) for codes in self._clusterings)
-        return min((size**2 / float(own @ own) for own in sizes), default=size)
+        return effective_units(self.sample, self._clusterings)
 
     def _variance(self, influence: np.ndarray) -> float:
         """With texts and groups both, the two-way variance (Cameron, Gelbach and Miller 2011)."""
@@ -124,6 +121,13 @@ class HeldOut:
 
     def _quantile(self, units: float) -> float:
         return float(stdtrit(max(units - 1, 1), (1 + self.confidence) / 2))
+
+
+def effective_units(sample: Sample, clusterings: Sequence[np.ndarray | None]) -> float:
+    """How many equal, independent units the observations are worth, at worst (Kish 1965)."""
+    size = float(sample.size)
+    sizes = (np.bincount(codes, sample.counts) for codes in clusterings if codes is not None)
+    return min((size**2 / float(own @ own) for own in sizes), default=size)
 
 
 def hold_out(problems: Sequence[Problem], texts: np.ndarray | None, confidence: float) -> HeldOut:

@@ -12,7 +12,7 @@ from gibbsvec.analysis.ceilings.codes import code_count
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.sampling import meanings_belong_to_utterances
 from gibbsvec.analysis.ceilings.splits import split_counts
-from gibbsvec.analysis.comparison.scoring import HeldOut, hold_out
+from gibbsvec.analysis.comparison.scoring import HeldOut, effective_units, hold_out
 from gibbsvec.analysis.probes.problem import Part, Problem
 from gibbsvec.analysis.tasks.settings import PARTS, SplitSettings
 from gibbsvec.analysis.tasks.task import Task
@@ -53,8 +53,11 @@ def split_task(task: Task, settings: SplitSettings, seed: int, confidence: float
     _check_size(sample)
 
     def trial(folds: list[_Counts], units: np.ndarray | None) -> Trial:
-        parts = ([Part(sample.with_counts(counts)) for counts in fold] for fold in folds)
-        problems = [Problem(a, b, c, task.tolerances[0], seed) for a, b, c in parts]
+        problems = []
+        for fold in folds:
+            train, validation, test = (Part(sample.with_counts(counts)) for counts in fold)
+            draws = effective_units(validation.sample, [units, sample.groups])
+            problems.append(Problem(train, validation, test, task.tolerances[0], seed, draws))
         return Trial(problems, hold_out(problems, units, confidence))
 
     by_row = _deal(sample, task.parts, settings.folds, seed)

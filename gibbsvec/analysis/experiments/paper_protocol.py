@@ -64,5 +64,5 @@ def best_on_test(
         fits = sweep(views, problem, probes, device, name).candidates
         answers = [test.answers(fit.probe.outputs(views[fit.view][test.inputs])) for fit in fits]
         best = [max(test.value(own, epsilon) for own in answers) for epsilon in task.tolerances]
-        view = best_fit(fits).view
+        view = best_fit(fits, problem).view
         yield BestOnTest(name, best, view.layer, views[view])

@@ -9,15 +9,16 @@ from scipy.special import log_softmax
 from gibbsvec.analysis.featurizers.protocol import Matrix
 from gibbsvec.analysis.probes.metrics import headline_metric
 from gibbsvec.analysis.probes.probe import Probe
-from gibbsvec.analysis.probes.problem import Part, Problem
+from gibbsvec.analysis.probes.problem import Part, Problem, Score
 
 _LOG_GAINS = (-7, 7)
 
 
-def calibrate(probe: Probe, features: Matrix, problem: Problem) -> Probe:
+def calibrate(probe: Probe, features: Matrix, problem: Problem) -> tuple[Score, Probe]:
     """Make the softmax of class scores a probability, and give ranked numbers their best scale.
 
-    Neither accuracy nor Spearman's ρ cares for scale, so a probe chosen by them has none yet.
+    Neither accuracy nor Spearman's ρ cares for scale, so a probe chosen by them has none yet. The
+    score returned has a loss that can be compared between probes of any kind.
     """
     validation = problem.validation
     outputs = probe.outputs(features[validation.inputs]).astype(float)
@@ -26,9 +27,10 @@ def calibrate(probe: Probe, features: Matrix, problem: Problem) -> Probe:
     elif headline_metric(validation.sample, problem.epsilon) == "spearman":
         gain, shift = _rising_line(outputs[:, 0], validation)
     else:
-        return probe
+        return problem.judge(outputs), probe
     weight, bias = probe.layers[-1]
-    return replace(probe, layers=[*probe.layers[:-1], (weight * gain, bias * gain + shift)])
+    layers = [*probe.layers[:-1], (weight * gain, bias * gain + shift)]
+    return problem.judge(outputs * gain + shift), replace(probe, layers=layers)
 
 
 def _inverse_temperature(scores: np.ndarray, part: Part) -> float:

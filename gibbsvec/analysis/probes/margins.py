@@ -11,22 +11,14 @@ from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Matrix
 from gibbsvec.analysis.probes.probe import Probe
-from gibbsvec.analysis.probes.problem import Problem, Score
+from gibbsvec.analysis.probes.problem import Problem
 
 _COSTS = (0.1, 0.3, 1, 3)  # C, for rows of length 1 and inputs of mean weight 1
 _MAX_STEPS = 200
 
 
-def fit_margins(features: Matrix, problem: Problem) -> tuple[Score, Probe]:
-    """The one-against-the-rest SVM that does best on validation, and its score."""
-    validation = features[problem.validation.inputs]
-    scored = (
-        (problem.score(probe.outputs(validation), 0), probe) for probe in _path(features, problem)
-    )
-    return max(scored, key=lambda pair: pair[0])
-
-
-def _path(features: Matrix, problem: Problem) -> list[Probe]:
+def fit_margins(features: Matrix, problem: Problem) -> list[Probe]:
+    """A one-against-the-rest SVM for each cost, for validation to choose among."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 

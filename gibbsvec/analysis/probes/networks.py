@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -57,7 +56,7 @@ class Networks:
             self.epoch += 1
             outputs = self._trainer.predict(self.scaled.validation)[0]
             for variant, own in zip(self._trainer.variants, outputs, strict=True):
-                self._record(variant, self._score(own))
+                self._record(variant, self.scaled.problem.judge(self.scaled.unscaled(own)))
             self.keep([v for v, b in self._best.items() if self.epoch - b.improved_at < PATIENCE])
 
     def keep(self, variants: Sequence[Variant]) -> None:
@@ -68,15 +67,6 @@ class Networks:
 
     def probe(self, variant: Variant) -> Probe:
         return self.scaled.probe(str(variant), self._best[variant].layers)
-
-    def _score(self, outputs: Tensor) -> Score:
-        problem, part = self.scaled.problem, self.scaled.problem.validation
-        if not problem.classify:
-            points = self.scaled.unscaled(outputs)
-            return problem.score(points, part.squared_error(points))
-        logs = outputs.log_softmax(-1).cpu().numpy()
-        cross_entropy = -np.average((logs * part.means).sum(1), weights=part.counts)
-        return problem.score(logs, float(cross_entropy))
 
     def _record(self, variant: Variant, score: Score) -> None:
         loss = -score.negative_loss

@@ -1,11 +1,13 @@
 """A sample cut into the parts that a probe is trained, chosen and tested on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import log_softmax
 
 from gibbsvec.analysis.ceilings.codes import code_count
 from gibbsvec.analysis.ceilings.sample import Sample
@@ -47,6 +49,10 @@ class Part:
         """The classes or points that a probe's outputs stand for."""
         return outputs.argmax(-1) if self.sample.points is None else outputs
 
+    def cross_entropy(self, scores: np.ndarray) -> float:
+        """The mean over observations, in nats, of the softmax of class scores."""
+        return -float(np.average((log_softmax(scores, 1) * self.means).sum(1), weights=self.counts))
+
     def squared_error(self, outputs: np.ndarray) -> float:
         """The mean over observations, less the part that no function of the input can remove."""
         return float(np.average(np.square(outputs - self.means).sum(1), weights=self.counts))
@@ -61,6 +67,7 @@ class Problem:
     test: Part
     epsilon: float | None
     seed: int
+    validation_units: float = np.inf  # how many independent draws validation is worth
 
     @property
     def classify(self) -> bool:
@@ -71,6 +78,23 @@ class Problem:
         if not np.isfinite(loss):
             return Score(-np.inf, -np.inf)
         return Score(self.validation.value(self.validation.answers(outputs), self.epsilon), -loss)
+
+    def judge(self, outputs: np.ndarray) -> Score:
+        """`score`, with the cross-entropy of class scores or the squared error of points."""
+        loss = self.validation.cross_entropy if self.classify else self.validation.squared_error
+        return self.score(outputs, loss(outputs))
+
+    def best(self, scores: Sequence[Score]) -> int:
+        """The place of the best score.
+
+        For classes, accuracies within one standard error of the highest count as tied, and the
+        loss decides. On a few hundred texts the highest is mostly luck, and a loss is steadier.
+        """
+        least = top = max(score.value for score in scores)
+        if self.classify and top > 0:
+            least -= np.sqrt(top * (1 - top) / self.validation_units)
+        tied = (place for place, score in enumerate(scores) if score.value >= least)
+        return max(tied, key=lambda place: scores[place].negative_loss)
 
     def shuffled(self) -> "Problem":
         """The control: meanings dealt at random among training and validation observations."""

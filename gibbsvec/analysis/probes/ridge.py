@@ -27,11 +27,11 @@ def fit_ridge(features: Matrix, problem: Problem, device: torch.device) -> tuple
         path = _sparse_path(features, problem)
     else:
         path = _dense_path(Scaled(features, problem, device))
-    scored = (
+    scored = [
         (problem.score(outputs, problem.validation.squared_error(outputs)), probe)
         for outputs, probe in path
-    )
-    return max(scored, key=lambda pair: pair[0])
+    ]
+    return scored[problem.best([score for score, _ in scored])]
 
 
 def _dense_path(scaled: Scaled) -> Iterator[tuple[np.ndarray, Probe]]:

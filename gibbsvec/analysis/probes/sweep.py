@@ -12,6 +12,7 @@ import torch
 from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Matrix, View
+from gibbsvec.analysis.probes.calibration import calibrate
 from gibbsvec.analysis.probes.margins import fit_margins
 from gibbsvec.analysis.probes.networks import MAX_EPOCHS, PAPER_VARIANTS, Networks
 from gibbsvec.analysis.probes.probe import Probe
@@ -25,6 +26,8 @@ from gibbsvec.runtime.progress import track
 _VIEWS_FOR_NETWORKS = 3
 _ROUNDS = ((3, 1 / 3), (9, 1 / 3), (MAX_EPOCHS, 1))  # an epoch, and the share that goes on from it
 
+Kind = Variant | Literal["ridge", "svm"]
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -33,7 +36,7 @@ class Fit:
     view: View
     score: Score
     probe: Probe
-    variant: Variant | Literal["ridge", "svm"] = "ridge"
+    variant: Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +47,8 @@ class Sweep:
     candidates: list[Fit]
 
 
-def best_fit(fits: Sequence[Fit]) -> Fit:
-    """The best on validation. On a tie ridge goes first, since its loss is of another kind."""
-    return max(fits, key=lambda fit: (fit.score.value, fit.variant == "ridge", fit.score))
+def best_fit(fits: Sequence[Fit], problem: Problem) -> Fit:
+    return fits[problem.best([fit.score for fit in fits])]
 
 
 def sweep(
@@ -57,7 +59,7 @@ def sweep(
     name: str = "features",
 ) -> Sweep:
     ridges = [
-        Fit(view, *fit_ridge(views[view], problem, device))
+        fit_probe("ridge", view, views[view], problem, device)
         for view in track(views, f"Fitting ridge to {name}")
     ]
     if settings.probes == "ridge":
@@ -66,31 +68,46 @@ def sweep(
     seeds = range(problem.seed, problem.seed + settings.seeds)
     if settings.exhaustive:
         variants = [replace(variant, seed=seed) for seed in seeds for variant in PAPER_VARIANTS]
-        networks = [
+        trained = [
             _train(view, Scaled(views[view], problem, device), variants)
             for view in track(views, step)
         ]
     else:
-        ranked = sorted(ridges, key=lambda fit: fit.score, reverse=True)[:_VIEWS_FOR_NETWORKS]
-        leaders = {fit.view: Scaled(views[fit.view], problem, device) for fit in ranked}
-        networks = list(_halve(leaders, seeds, step))
+        leaders = {view: Scaled(views[view], problem, device) for view in _leaders(ridges, problem)}
+        trained = list(_halve(leaders, seeds, step))
+    networks = [_calibrated(fit, views[fit.view], problem) for fit in trained]
     if settings.probes == "paper":
         return Sweep(ridges, networks)
     machines = [
-        Fit(view, *fit_margins(features, problem), "svm")
+        fit_probe("svm", view, features, problem, device)
         for view, features in views.items()
         if problem.classify and sparse.issparse(features)
     ]
     return Sweep(ridges, ridges + machines + networks)
 
 
-def refit(fit: Fit, features: Matrix, problem: Problem, device: torch.device) -> Fit:
-    """The same kind of probe on the same view, trained on another problem."""
-    if isinstance(fit.variant, Variant):
-        return _train(fit.view, Scaled(features, problem, device), [fit.variant])
-    if fit.variant == "svm":
-        return Fit(fit.view, *fit_margins(features, problem), "svm")
-    return Fit(fit.view, *fit_ridge(features, problem, device))
+def fit_probe(
+    kind: Kind, view: View, features: Matrix, problem: Problem, device: torch.device
+) -> Fit:
+    """One kind of probe on one view, at the penalty or epoch that validation chose."""
+    if isinstance(kind, Variant):
+        fit = _train(view, Scaled(features, problem, device), [kind])
+    elif kind == "svm":
+        machines = (calibrate(probe, features, problem) for probe in fit_margins(features, problem))
+        return best_fit([Fit(view, *machine, kind) for machine in machines], problem)
+    else:
+        fit = Fit(view, *fit_ridge(features, problem, device), kind)
+    return _calibrated(fit, features, problem)
+
+
+def _calibrated(fit: Fit, features: Matrix, problem: Problem) -> Fit:
+    return Fit(fit.view, *calibrate(fit.probe, features, problem), fit.variant)
+
+
+def _leaders(ridges: list[Fit], problem: Problem) -> Iterator[View]:
+    rest = list(ridges)
+    for _ in ridges[:_VIEWS_FOR_NETWORKS]:
+        yield rest.pop(problem.best([fit.score for fit in rest])).view
 
 
 def _halve(leaders: Mapping[View, Scaled], seeds: range, step: str) -> Iterator[Fit]:

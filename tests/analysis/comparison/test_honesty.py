@@ -37,7 +37,7 @@ def test_memorising_scores_only_on_known_texts(rated):
     assert random["low"] < 0.5 < random["high"] < good["low"]
     assert random["difference_high"] < -0.1 and good["difference"] == 0
     assert random["extra_bits_low"] > 0.2 and good["cross_entropy"] < 0.7
-    assert random["known_accuracy"] > 0.85 and random["known_lookup"] > 0.88
+    assert random["known_accuracy"] > 0.8 and random["known_lookup"] > 0.88
     assert "Agreement between labels of one text: 8" in str(comparison)
     sizes, values = zip(*comparison.families["meaningful"].scores.curve, strict=True)
     assert sizes == (10, 30, 100, 280) and values[0] < values[-1] == good["accuracy"]

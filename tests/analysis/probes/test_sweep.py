@@ -10,11 +10,10 @@ from gibbsvec.analysis import View, load_probe, make_sample  # noqa: E402
 from gibbsvec.analysis.ceilings.splits import split_counts  # noqa: E402
 from gibbsvec.analysis.probes import ridge  # noqa: E402
 from gibbsvec.analysis.probes.calibration import calibrate  # noqa: E402
-from gibbsvec.analysis.probes.margins import fit_margins  # noqa: E402
 from gibbsvec.analysis.probes.networks import PAPER_VARIANTS  # noqa: E402
-from gibbsvec.analysis.probes.problem import Part, Problem  # noqa: E402
+from gibbsvec.analysis.probes.problem import Part, Problem, Score  # noqa: E402
 from gibbsvec.analysis.probes.settings import ProbeSettings  # noqa: E402
-from gibbsvec.analysis.probes.sweep import best_fit, refit, sweep  # noqa: E402
+from gibbsvec.analysis.probes.sweep import best_fit, fit_probe, sweep  # noqa: E402
 
 CPU = torch.device("cpu")
 
@@ -80,7 +79,7 @@ def exclusive_or():
 
 def test_a_network_finds_what_ridge_cannot(exclusive_or):
     views, problem, found = exclusive_or
-    chosen = best_fit(found.candidates)
+    chosen = best_fit(found.candidates, problem)
     assert chosen.view == View(1) and chosen.variant.hidden
     assert accuracy_on_test(chosen, views[View(1)], problem) > 0.95
     assert max(accuracy_on_test(fit, views[fit.view], problem) for fit in found.ridges) < 0.85
@@ -111,8 +110,7 @@ def test_shuffled_meanings_keep_their_counts_and_teach_nothing():
         np.bincount(p.train.sample.meanings, p.train.sample.counts) for p in (problem, shuffled)
     ]
     np.testing.assert_array_equal(*totals)
-    chosen = best_fit(sweep({View(): features}, problem, ProbeSettings("ridge"), CPU).candidates)
-    control = refit(chosen, features, shuffled, CPU)
+    chosen, control = (fit_probe("ridge", View(), features, p, CPU) for p in (problem, shuffled))
     assert accuracy_on_test(control, features, problem) < 0.5
     assert accuracy_on_test(chosen, features, problem) > 0.65
 
@@ -135,15 +133,15 @@ def test_the_svm_answers_in_the_tasks_classes_though_some_are_not_trained_on(cla
     inputs = np.arange(classes + 1)
     sample = make_sample(inputs, inputs.astype(str), np.where(inputs > 0, 10, 0))
     features, part = sparse.csr_array(np.eye(classes + 1, dtype=np.float32)), Part(sample)
-    score, probe = fit_margins(features, Problem(part, part, part, None, 0))
-    assert score.value == 1
-    assert probe.outputs(features)[1:].argmax(1).tolist() == inputs[1:].tolist()
+    fit = fit_probe("svm", View(), features, Problem(part, part, part, None, 0), CPU)
+    assert fit.score.value == 1
+    assert fit.probe.outputs(features)[1:].argmax(1).tolist() == inputs[1:].tolist()
 
 
 def test_calibrated_scores_give_the_labels_own_shares():
     sample = make_sample(list("aabb"), list("xyxy"), [9000, 1000, 1000, 9000])
     features, problem = np.eye(2, dtype=np.float32), split_problem(sample, None, 0)
-    probe = calibrate(ridge.fit_ridge(features, problem, CPU)[1], features, problem)
+    probe = fit_probe("ridge", View(), features, problem, CPU).probe
     np.testing.assert_allclose(softmax(probe.outputs(features), 1)[:, 0], [0.9, 0.1], atol=0.02)
 
 
@@ -153,5 +151,12 @@ def test_numbers_are_chosen_by_rank_and_then_put_to_scale(monkeypatch):
     problem = split_problem(make_sample(np.arange(200), 3 * features + 7), None, 0)
     score, probe = ridge.fit_ridge(features, problem, CPU)
     assert score.value == pytest.approx(1) and np.ptp(probe.predict(features)) < 1
-    found = calibrate(probe, features, problem).predict(features)
+    found = calibrate(probe, features, problem)[1].predict(features)
     np.testing.assert_allclose(found, 3 * features + 7, atol=0.01)
+
+
+@pytest.mark.parametrize(("units", "place"), [(10_000, 0), (100, 1)])
+def test_the_loss_decides_between_accuracies_that_validation_cannot_tell_apart(units, place):
+    part = Part(make_sample(["a"], ["x"]))
+    scores = [Score(0.56, -1.0), Score(0.54, -0.9), Score(0.45, -0.8)]
+    assert Problem(part, part, part, None, 0, units).best(scores) == place
