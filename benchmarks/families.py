@@ -81,6 +81,16 @@ def bits_column(comparison):
     return cells
 
 
+def on_item_ids(task):
+    """The control that can only memorise: `random`, with each text replaced by a serial number."""
+    sample = task.sample
+    ids = [f"item{code:07}" for code in sample.utterances]
+    table = {"utterance": ids, "meaning": task.labels[sample.meanings], "count": sample.counts}
+    comparison = compare(table, "random")
+    print(comparison, end="\n\n", file=sys.stderr, flush=True)
+    return cell(comparison.best.accuracy, comparison.best.scores.known)
+
+
 def print_table(columns):
     print("| |", " | ".join(columns), "|")
     print("|---|" + "--:|" * len(columns))
@@ -108,6 +118,8 @@ def main():
             comparison = compare(task, families, report, **options)
             print(comparison, end="\n\n", file=sys.stderr, flush=True)
             columns[name] = column(comparison)
+            if name in ("circa", "chaosnli"):
+                columns[name]["*random, on item ids*"] = on_item_ids(comparison.task)
             if task == "chaosnli":
                 columns["chaosnli, bits"] = bits_column(comparison)
         if columns:
