@@ -12,6 +12,7 @@ from gibbsvec.analysis.ceilings.codes import code_count
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.sampling import meanings_belong_to_utterances
 from gibbsvec.analysis.ceilings.splits import split_counts
+from gibbsvec.analysis.ceilings.summary import MANY_SINGLETONS
 from gibbsvec.analysis.comparison.scoring import HeldOut, effective_units, hold_out
 from gibbsvec.analysis.probes.problem import Part, Problem
 from gibbsvec.analysis.tasks.settings import PARTS, SplitSettings
@@ -88,7 +89,10 @@ def split_task(task: Task, settings: SplitSettings, seed: int, confidence: float
 def _why_known(task: Task) -> str | None:
     """Why a test on new texts would say nothing, if it would not."""
     sample, texts = task.sample, task.text_codes
-    if meanings_belong_to_utterances(sample.with_inputs(texts)):
+    by_text = sample.with_inputs(texts)
+    if by_text.singleton_share() > MANY_SINGLETONS:  # then few test texts could be known
+        return None
+    if meanings_belong_to_utterances(by_text):
         return "most labels belong to one text each, as a word's senses do"
     if (distinct := _distinct(texts, sample.counts)) < _FEWEST_TEXTS:
         return f"there are only {distinct} different texts"

@@ -94,6 +94,10 @@ def test_known_texts_are_the_headline_only_for_a_reason(table, options, reason):
     assert splits.tested_on == "known" and reason in splits.why_known
 
 
+def test_texts_that_never_repeat_are_new_however_few():
+    assert split(TABLE.take(np.arange(0, 120, 20))).tested_on == "new"
+
+
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
