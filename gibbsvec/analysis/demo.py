@@ -36,9 +36,8 @@ def run_demo(folder: StrPath) -> Demo:
     embedding.save(model)
     scores = evaluate({"gibbsvec": embedding}, _BENCHMARKS)
     families = {"gibbsvec": embedding, "tfidf": "tfidf", "random": "random"}
-    comparison = compare(
-        "topics", families, Path(folder, "comparison"), benchmark="google", folds=5
-    )
+    options = {"benchmark": "google", "folds": 5, "probes": "ridge"}
+    comparison = compare("topics", families, Path(folder, "comparison"), **options)
     return Demo(embedding, scores, comparison)
 
 

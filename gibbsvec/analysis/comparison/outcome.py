@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
+from gibbsvec.analysis.comparison.report.tables import prediction_tables, results_table
+from gibbsvec.analysis.comparison.report.wording import describe_comparison
 from gibbsvec.analysis.comparison.results import Findings
-from gibbsvec.analysis.comparison.tables import prediction_tables, results_table
-from gibbsvec.analysis.comparison.wording import describe_comparison
 
 
 class Comparison(Findings):

@@ -1,1 +1,1 @@
-"""The files that a comparison leaves: one HTML page, its figures, and tables."""
+"""A comparison as it is shown: text, tables, figures and one HTML page."""

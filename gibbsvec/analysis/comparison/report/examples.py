@@ -6,8 +6,8 @@ import numpy as np
 
 from gibbsvec.analysis.ceilings.codes import tally
 from gibbsvec.analysis.ceilings.lookup import is_hit
+from gibbsvec.analysis.comparison.report.tables import confusions
 from gibbsvec.analysis.comparison.results import Findings
-from gibbsvec.analysis.comparison.tables import confusions
 
 _EXAMPLES, _LABELS_SHOWN, _LONGEST_PIECE = 12, 4, 240
 

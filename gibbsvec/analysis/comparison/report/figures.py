@@ -9,9 +9,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from gibbsvec.analysis.comparison.report import style
 from gibbsvec.analysis.comparison.report.style import Style, styled
+from gibbsvec.analysis.comparison.report.tables import confusions
 from gibbsvec.analysis.comparison.results import ErrorSplit, Findings
 from gibbsvec.analysis.comparison.scoring import Estimate
-from gibbsvec.analysis.comparison.tables import confusions
 from gibbsvec.io.figures import literal_text
 
 _DASHES = ("-", "--", ":")

@@ -9,20 +9,25 @@ import jinja2
 import pyarrow.parquet as pq
 from matplotlib import rc_context
 
-from gibbsvec.analysis.comparison import cells, wording
-from gibbsvec.analysis.comparison.outcome import Comparison
+from gibbsvec.analysis.comparison.report import cells, wording
 from gibbsvec.analysis.comparison.report.examples import commonest_confusions, mistakes
 from gibbsvec.analysis.comparison.report.figures import draw_figures
 from gibbsvec.analysis.comparison.report.latex import latex_table
-from gibbsvec.analysis.comparison.tables import confusion_table, curve_table, prediction_tables
+from gibbsvec.analysis.comparison.report.tables import (
+    confusion_table,
+    curve_table,
+    prediction_tables,
+    results_table,
+)
+from gibbsvec.analysis.comparison.results import Findings
 from gibbsvec.io.figures import save_figure
 
 _LIBRARIES = ("gibbsvec", "torch", "transformers")
 
 
-def write_comparison(comparison: Comparison, folder: Path) -> None:
+def write_comparison(comparison: Findings, folder: Path) -> None:
     """Fill an empty folder."""
-    pq.write_table(comparison.results, folder / "results.parquet")
+    pq.write_table(results_table(comparison), folder / "results.parquet")
     pq.write_table(curve_table(comparison), folder / "curves.parquet")
     if comparison.task.labels is not None:
         pq.write_table(confusion_table(comparison), folder / "confusion.parquet")

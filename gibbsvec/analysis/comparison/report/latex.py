@@ -1,7 +1,7 @@
 """The main results as a LaTeX table."""
 
 from gibbsvec.analysis.ceilings.wording import within
-from gibbsvec.analysis.comparison import cells, wording
+from gibbsvec.analysis.comparison.report import cells, wording
 from gibbsvec.analysis.comparison.results import Findings
 
 _ESCAPES = str.maketrans(

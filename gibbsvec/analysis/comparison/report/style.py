@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from gibbsvec.analysis.ceilings.wording import within
-from gibbsvec.analysis.comparison.cells import METRIC_NAMES, show, show_range
+from gibbsvec.analysis.comparison.report.cells import METRIC_NAMES, show, show_range
 from gibbsvec.analysis.comparison.results import FamilyResult, Findings
 from gibbsvec.io.figures import literal_text
 

@@ -6,7 +6,7 @@ from gibbsvec.analysis.ceilings.agreement import measure_agreement
 from gibbsvec.analysis.ceilings.sample import Sample
 from gibbsvec.analysis.ceilings.summary import MANY_SINGLETONS
 from gibbsvec.analysis.ceilings.wording import percents_outwards, within
-from gibbsvec.analysis.comparison.cells import (
+from gibbsvec.analysis.comparison.report.cells import (
     METRIC_NAMES,
     detail_cells,
     headline_cells,
