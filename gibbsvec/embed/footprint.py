@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from gibbsvec.embed.count.blocks import MOST_ROWS_IN_BLOCK
 from gibbsvec.embed.count.species import Species
-from gibbsvec.embed.recipe import Recipe
-from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.executor import Executor
 from gibbsvec.execution.memory import TASK_BYTES, check_budget
 
@@ -31,16 +29,15 @@ class Footprint:
 
 
 def recipe_footprint(
-    n_words: int, species: Sequence[Species], settings: TrainSettings, recipe: Recipe
+    n_words: int, dim: int, species: Sequence[Species], has_letters: bool
 ) -> Footprint:
-    words, vectors = _BYTES_FOR_WORD * n_words, 4 * settings.dim * n_words
-    row = 2 * (settings.dim + _PADDED_DIMENSIONS)
+    words, vectors = _BYTES_FOR_WORD * n_words, 4 * dim * n_words
+    row = dim + _PADDED_DIMENSIONS
     basis = row * sum(one.contexts.n_columns for one in species)
-    core = row * min(n_words, recipe.core_rows)
-    projecting = words + 2 * basis + core + vectors  # the first basis stays, to damp with
+    projecting = words + 3 * basis + vectors  # the first stays to damp with; the last is joined
     # Each thread has a block's vectors in several forms, and results that wait their turn.
-    task = max(TASK_BYTES, 14 * row * min(n_words, MOST_ROWS_IN_BLOCK))
-    if "letters" not in settings.species:
+    task = max(TASK_BYTES, 28 * row * min(n_words, MOST_ROWS_IN_BLOCK))
+    if not has_letters:
         return Footprint(words, projecting, task)
     finding, pooling = _BYTES_TO_FIND_RELATIVES * n_words, _BYTES_TO_POOL_RELATIVES * n_words
     letters = words + vectors + max(finding, vectors + pooling)

@@ -14,8 +14,8 @@ from gibbsvec.embed.count.species import Species, plan_species
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.weights import WeighedCorpus, weigh_microstates
 from gibbsvec.embed.letters.blending import blend_relatives
-from gibbsvec.embed.project.projection import Basis, project
-from gibbsvec.embed.recipe import recipe_for
+from gibbsvec.embed.project.projection import Basis, fitted_rows, project
+from gibbsvec.embed.recipe import RECIPE, Recipe
 from gibbsvec.embed.schedule import Schedule
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.executor import Executor
@@ -48,23 +48,26 @@ def weigh(
     return WeighedCorpus(corpus, choose_vocabulary(corpus, min_count, executor), ensemble.boundary)
 
 
-def fit(weighed: WeighedCorpus, settings: TrainSettings, schedule: Schedule) -> Fit:
+def fit(
+    weighed: WeighedCorpus, settings: TrainSettings, schedule: Schedule, recipe: Recipe = RECIPE
+) -> Fit:
     """Steps 2 to 5: weighted microstates to a vector for each word."""
     words, counts = weighed.vocabulary.words.strings(), weighed.vocabulary.counts
-    recipe = recipe_for(sum(weighed.corpus.sizes), len(words), settings)
+    dim = settings.dimensions(len(words))
     species = plan_species(counts, settings, recipe)
     schedule.plan(weighed, words, species, settings, recipe)
 
     # 2. Count the second moments ⟨N_j N_k⟩: how much each word j occurs near each context k.
-    moments = SecondMoments(weighed, species, recipe.core_rows, settings.seed, *schedule.counting())
+    moments = SecondMoments(weighed, species, settings.seed, *schedule.counting())
 
     # 3. Normalise them to pair correlations g = ⟨N_j N_k⟩ / ⟨N_j⟩⟨N_k⟩, and take logarithms.
-    matrix = associate(moments)
+    rows = fitted_rows(counts, dim, recipe)
+    matrix = associate(moments, ends=rows)
 
     # 4. Project each row on a random basis that has been turned towards the matrix's main axes.
-    basis, vectors = project(matrix, settings.dim, settings.seed, recipe, schedule.projecting())
+    basis, vectors = project(matrix, rows, dim, settings.seed, recipe, schedule.projecting())
     kept_basis = basis if schedule.will_reweight else None
-    del matrix, basis
+    del basis
 
     # 5. Share letters: words with a common stem, such as "sad" and "sadness", pool their evidence.
     letters = None

@@ -37,7 +37,7 @@ def open_stages(work_folder: StrPath | None, executor: Executor) -> Iterator[Sta
 
     with open_work_folder(work_folder, executor) as work:
         yield work.stage
-        work.remove(rf"{SEGMENT_STAGE}\d+")
+        work.remove(rf"{SEGMENT_STAGE}\w+-\d+")
 
 
 def text_stage(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 
 from gibbsvec.embed.count.species import Species
@@ -34,10 +34,10 @@ class Schedule:
         recipe: Recipe,
     ) -> None:
         """Refuse a run that cannot fit in memory, and start what needs only the words."""
-        executor = self._executor
-        self._footprint = recipe_footprint(len(words), species, settings, recipe)
-        check_footprint(self._footprint, len(words), settings.dim, executor)
-        how = [weighed.boundary, asdict(replace(recipe, form_stretch=1))]
+        executor, dim = self._executor, settings.dimensions(len(words))
+        self._footprint = recipe_footprint(len(words), dim, species, "letters" in settings.species)
+        check_footprint(self._footprint, len(words), dim, executor)
+        how = [weighed.boundary, asdict(recipe)]
         self._stage = counting_stages(self._stage, weighed.corpus, settings, how, executor)
         self._relatives: Callable[[], Relatives] = partial(find_relatives, words)
         self._meanwhile = 0
@@ -47,9 +47,10 @@ class Schedule:
             self._meanwhile = self._footprint.relatives
             background.shutdown(wait=False)
 
-    def counting(self) -> tuple[Executor, Stage]:
+    def counting(self) -> tuple[Executor, Stage, bool]:
+        """The executor, the stages to keep, and whether the corpus may be freed afterwards."""
         self._executor.reserve(self._footprint.counting + self._meanwhile)
-        return self._executor, self._stage
+        return self._executor, self._stage, not self.will_reweight
 
     def projecting(self) -> Executor:
         footprint = self._footprint

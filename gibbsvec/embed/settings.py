@@ -8,6 +8,7 @@ from gibbsvec.runtime.settings import check_range, setting
 
 SPECIES = ("words", "positions", "letters")
 PRESETS = ("default", "paper", "paper-plain")
+USUAL_DIMENSIONS = 300
 MOST_DIMENSIONS = 4096
 WIDEST_WINDOW = 100
 
@@ -16,7 +17,10 @@ WIDEST_WINDOW = 100
 class TrainSettings:
     """The size of the vectors, and what they are made from."""
 
-    dim: int = setting(300, "Dimensions of each vector.")
+    dim: int | None = setting(
+        None,
+        f"Dimensions of each vector. By default {USUAL_DIMENSIONS}, or as many as there are words.",
+    )
     min_count: int = setting(5, "Leave out words that occur fewer times than this.")
     seed: int = setting(0, "Seed of the subsampling and the random projection.")
     species: str | Sequence[str] = setting(
@@ -31,14 +35,15 @@ class TrainSettings:
         "(the whole Hessian).",
     )
     window: int | None = setting(
-        None, "Words on each side that the default preset counts. By default 8 to 14, by size."
+        None, "Words on each side that the default preset counts. By default 8."
     )
     subsample: float | None = setting(
         None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."
     )
 
     def __post_init__(self) -> None:
-        check_range(self, "dim", 1, MOST_DIMENSIONS)
+        if self.dim is not None:
+            check_range(self, "dim", 1, MOST_DIMENSIONS)
         check_range(self, "min_count", 1)
         check_range(self, "seed", 0, 2**32 - 1)
         if self.window is not None:
@@ -57,6 +62,13 @@ class TrainSettings:
         if self.preset != "default" and (self.window is not None or chosen != {*SPECIES}):
             raise InputError("--window and --species belong to the default preset")
 
-
-# With 1 million tokens or fewer, and with 64 million or more. A small corpus has few reliable rows
-# and no counts to spare; a large one can afford weaker and more distant evidence.
+    def dimensions(self, n_words: int) -> int:
+        """The size of the vectors, for a vocabulary of `n_words`."""
+        if self.preset.startswith("paper"):  # a plain random projection may be of any width
+            return self.dim or USUAL_DIMENSIONS
+        if self.dim is not None and self.dim > n_words:
+            raise InputError(
+                f"{self.dim} dimensions need at least as many words, and only {n_words} "
+                f"occur {self.min_count} times or more; lower --dim or --min-count"
+            )
+        return self.dim or min(USUAL_DIMENSIONS, n_words)

@@ -1,8 +1,12 @@
 """Raw text to vectors."""
 
+import logging
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
@@ -19,6 +23,9 @@ from gibbsvec.execution.executor import Executor
 from gibbsvec.execution.settings import ResumableSettings, open_executor
 from gibbsvec.runtime.settings import split_options
 from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.spelling import LookAlikes
+
+logger = logging.getLogger(__name__)
 
 
 def train(
@@ -51,22 +58,43 @@ def train(
         else:
             embedding = _paper_embedding(weighed, settings, executor)
     made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(weighed.corpus.sizes)}
-    return replace(embedding, settings=made_by | embedding.settings)
+    made_by |= {"dim": embedding.dim, **embedding.settings}
+    return replace(_without_lone_words(embedding), settings=made_by)
+
+
+def _without_lone_words(embedding: Embedding) -> Embedding:
+    """A word with no contexts has a zero vector, by which other tools would divide."""
+    has_vector = np.einsum("ij,ij->i", embedding.vectors, embedding.vectors) > 0
+    if has_vector.all():
+        return embedding
+    assert embedding.counts is not None
+    words, counts = list(compress(embedding.words, has_vector)), embedding.counts[has_vector]
+    first, vectors = int(has_vector.argmin()), embedding.vectors
+    logger.info(
+        "Words left out for never standing near a common word: %d, such as %r",
+        *(len(embedding) - len(words), embedding.words[first]),
+    )
+    for row, source in enumerate(np.flatnonzero(has_vector)[first:].tolist(), first):
+        vectors[row] = vectors[source]  # in place, since the vectors set the run's peak memory
+    vectors = vectors[: len(words)]
+    letters = embedding.letters and LookAlikes(words, vectors, counts)
+    return replace(embedding, words=words, vectors=vectors, counts=counts, letters=letters)
 
 
 def _paper_embedding(
     weighed: WeighedCorpus, settings: TrainSettings, executor: Executor
 ) -> Embedding:
     corpus, vocabulary, boundary = weighed
-    footprint = paper_footprint(len(vocabulary), settings.dim)
-    check_footprint(footprint, len(vocabulary), settings.dim, executor)
+    dim = settings.dimensions(len(vocabulary))
+    footprint = paper_footprint(len(vocabulary), dim)
+    check_footprint(footprint, len(vocabulary), dim, executor)
     executor.reserve(footprint.projecting, footprint.projecting_task)
     vectors = paper_vectors(
         corpus,
         vocabulary,
         executor,
         boundary=boundary,
-        dim=settings.dim,
+        dim=dim,
         subsample=PAPER_SUBSAMPLE if settings.subsample is None else settings.subsample,
         seed=settings.seed,
         plain=settings.preset == "paper-plain",

@@ -1,15 +1,13 @@
-from dataclasses import replace
-
 import pytest
 
-from gibbsvec.embed.recipe import Recipe
+from gibbsvec.embed import method
 
 
 @pytest.fixture
 def damped(monkeypatch):
     """Damp the cells of a corpus that is too small for it."""
 
-    def for_corpus(recipe, *size, usual=Recipe.for_corpus):
-        return replace(usual(recipe, *size), word_damping=4, position_damping=1)
+    def fitted_rows(counts, *_):
+        return len(counts) // 4, len(counts) * 9 // 10
 
-    monkeypatch.setattr(Recipe, "for_corpus", for_corpus)
+    monkeypatch.setattr(method, "fitted_rows", fitted_rows)

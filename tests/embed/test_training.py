@@ -66,7 +66,21 @@ def test_more_dimensions_than_the_text_has_directions():
     assert np.isfinite(embedding.vectors).all()
     assert embedding["a"] @ embedding["b"] == pytest.approx(1, abs=0.01)
     assert embedding["a"] @ embedding["d"] < 0.5
-    assert not embedding["alone"].any()
+
+
+def test_a_word_with_no_contexts_is_left_out():
+    texts = ["alone"] * 9 + ["a x", "b x", "c x", "d y", "e y"] * 5
+    embedding = gibbsvec.train(texts, dim=3)
+    assert embedding.words == ["x", "y", "a", "b", "c", "d", "e"]
+    assert embedding.counts.tolist() == [15, 10, 5, 5, 5, 5, 5]
+    assert np.linalg.norm(embedding.vectors, axis=1) == pytest.approx(1)
+    assert embedding["a"] @ embedding["b"] > 0.99 > embedding["a"] @ embedding["d"]
+
+
+def test_a_tutorial_corpus_trains_in_as_many_dimensions_as_it_has_words():
+    embedding = gibbsvec.train([["cat", "say", "meow"], ["dog", "say", "woof"]], min_count=1)
+    assert embedding.vectors.shape == (5, 5)
+    assert embedding.similar("cat", 1)[0][0] == "dog"
 
 
 @pytest.mark.parametrize(
@@ -74,7 +88,7 @@ def test_more_dimensions_than_the_text_has_directions():
     [
         ([], {}, "empty"),
         (["a b c"], {}, "--min-count"),
-        (["a b c"] * 5, {}, "--dim"),
+        (["a b c"] * 5, {"dim": 4}, "--dim"),
         (["a", "b"] * 5, {"dim": 2}, "stand near"),
         (["a b"], {"dim": 0}, "--dim"),
         (["a b"], {"dim": 10**9}, "--dim"),

@@ -86,10 +86,10 @@ def index_shard(
     place: int,
     boundary: int,
     vocabulary: Vocabulary,
-    species: tuple[Contexts, ...],
+    contexts: Contexts,
     seed: int,
-) -> list[ShardIndex]:
-    """Index `shard`, whose first token is number `place` of the corpus, once for each species.
+) -> ShardIndex:
+    """Index `shard`, whose first token is number `place` of the corpus.
 
     Microstates start at breaks of level `boundary` or more. One that runs on from `before` or into
     `after` sees the words across that border.
@@ -103,10 +103,7 @@ def index_shard(
         trail, trail_starts, _ = _microstates(after, vocabulary, boundary)
         trail = trail[: trail_starts[1]]
     rows = np.concatenate([lead, rows, trail])
-    return [
-        _index(rows, starts + len(lead), weights, place - len(lead), contexts, seed)
-        for contexts in species
-    ]
+    return _index(rows, starts + len(lead), weights, place - len(lead), contexts, seed)
 
 
 def _microstates(

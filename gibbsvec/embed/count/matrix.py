@@ -1,35 +1,23 @@
 """Second moments to the association matrix, in blocks of rows that an executor keeps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from gibbsvec.embed.count.blocks import MOST_ROWS_IN_BLOCK
+from gibbsvec.embed.count.blocks import MOST_ROWS_IN_BLOCK, block_edges
 from gibbsvec.embed.count.indexing import Contexts
 from gibbsvec.embed.count.moments import SecondMoments, Source, read_block
-from gibbsvec.embed.count.sparse import SparseRows, stack
+from gibbsvec.embed.count.sparse import Cells, stack
 from gibbsvec.embed.count.species import Species
 from gibbsvec.embed.count.weighting import Weighting, weigh_rows
-from gibbsvec.execution.executor import Executor, Ref
+from gibbsvec.execution.executor import Executor, Ref, Task
 
-Plan = tuple[tuple[Contexts, Weighting], ...]
-"""For each species, what is counted and how it is weighted."""
+RowBlock = tuple[Cells, ...]
+"""Consecutive rows of the matrix, for each species."""
 
-_CELLS_IN_MERGED_BLOCK = 2_500_000  # few enough for a transposition to stay in cache
-
-
-@dataclass(frozen=True)
-class RowBlock:
-    """Consecutive rows of the matrix."""
-
-    cells: tuple[SparseRows, ...]  # for each species
-    squares: tuple[float, ...]  # the sum of each species' squared cells
-
-    @classmethod
-    def of(cls, by_species: Iterable[tuple[SparseRows, float]]) -> "RowBlock":
-        return cls(*zip(*by_species, strict=True))
+_CELLS_IN_JOINED_BLOCK = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -38,59 +26,70 @@ class AssociationMatrix:
 
     blocks: list[Ref]
     edges: list[int]
-    species: tuple[Species, ...]
+    species: Sequence[Species]
 
 
-def associate(moments: SecondMoments) -> AssociationMatrix:
-    """Count, and normalise. The result does not depend on the memory, threads or machines."""
-    executor = moments.executor
+def associate(moments: SecondMoments, ends: Sequence[int]) -> AssociationMatrix:
+    """Count and normalise, in blocks of which one ends at each of the rows `ends`.
 
-    def make() -> tuple[list[Ref], None]:
-        sources, occupations = moments.sources()
-        plan = executor.share(plan_weighting(moments.species, occupations))
-        spans = zip(sources, pairwise(moments.edges), strict=True)
-        return executor.keep("Counting", build_block, [(s, plan, *span) for s, span in spans]), None
+    The result does not depend on the memory, threads or machines.
+    """
+    contexts = [one.contexts for one in moments.species]
+    edges = block_edges(moments.weighed.vocabulary.counts, contexts, ends)
 
-    blocks, _ = moments.stage("cells", moments.edges, make)
-    matrix = AssociationMatrix(blocks, moments.edges, tuple(moments.species))
-    return merge_blocks(matrix, moments.core_rows, executor)
+    def make() -> tuple[list[Ref], list[int]]:
+        # One species at a time, so that only one index is held.
+        by_species = [_count_species(moments, one, edges) for one in moments.species]
+        return join_blocks(by_species, edges, ends, moments.executor)
 
-
-def plan_weighting(species: Sequence[Species], occupations: Iterable[np.ndarray]) -> Plan:
-    """How counts become cells, given how often each species' column words occur."""
-    pairs = zip(species, occupations, strict=True)
-    return tuple((one.contexts, one.weighting(total)) for one, total in pairs)
+    return AssociationMatrix(*moments.stage("cells", [edges, ends], make), moments.species)
 
 
-def build_block(source: Source, plan: Plan, first: int, last: int) -> RowBlock:
-    """The cells of rows `first` up to `last`."""
-    contexts, weightings = zip(*plan, strict=True)
-    return RowBlock.of(map(weigh_rows, read_block(source, contexts, first, last), weightings))
+def _count_species(moments: SecondMoments, species: Species, edges: list[int]) -> list[Ref]:
+    sources, occupation = moments.sources(species, edges)
+    shared = [*map(moments.executor.share, (species.contexts, species.weighting(occupation)))]
+    tasks = [
+        (source, *shared, *span) for source, span in zip(sources, pairwise(edges), strict=True)
+    ]
+    return moments.executor.keep("Counting", count_cells, tasks)
 
 
-def merge_blocks(
-    matrix: AssociationMatrix, core_rows: int, executor: Executor
-) -> AssociationMatrix:
-    """The same matrix in fewer blocks. One still ends where the core does.
+def count_cells(
+    source: Source, contexts: Contexts, weighting: Weighting, first: int, last: int
+) -> Cells:
+    """One species' cells of rows `first` up to `last`."""
+    return weigh_rows(read_block(source, contexts, first, last), weighting)
+
+
+def join_blocks(
+    by_species: list[list[Ref]], edges: list[int], ends: Sequence[int], executor: Executor
+) -> tuple[list[Ref], list[int]]:
+    """Each species' `Cells`, which are used up, as fewer `RowBlock`s; and the edges of those.
 
     A product reads the whole dense matrix once for each block, so small blocks spend most of their
     time waiting for memory.
     """
     step = "Joining blocks"
-    sizes = list(executor.collect(step, _size, [(block,) for block in matrix.blocks]))
-    rows = np.array(matrix.edges[:-1])
-    keys = np.cumsum(sizes) // _CELLS_IN_MERGED_BLOCK + rows // MOST_ROWS_IN_BLOCK
-    cuts = [*np.flatnonzero(np.diff(keys + (rows >= core_rows), prepend=-1)).tolist(), len(sizes)]
-    tasks = [(matrix.blocks[first:last],) for first, last in pairwise(cuts)]
-    edges = [matrix.edges[cut] for cut in cuts]
-    return AssociationMatrix(executor.keep(step, _merge, tasks), edges, matrix.species)
+    sizes = list(executor.collect(step, _size, list(zip(*by_species, strict=True))))
+    cuts, size = [0], 0
+    for block, (row, next_row) in enumerate(pairwise(edges)):
+        is_full = size >= _CELLS_IN_JOINED_BLOCK or next_row - edges[cuts[-1]] > MOST_ROWS_IN_BLOCK
+        if block and (is_full or row in ends):
+            cuts.append(block)
+            size = 0
+        size += sizes[block]
+    cuts.append(len(sizes))
+
+    def tasks() -> Iterator[Task]:
+        for n_blocks in np.diff(cuts):
+            yield tuple([blocks.pop(0) for _ in range(n_blocks)] for blocks in by_species)
+
+    return executor.keep(step, _join, tasks()), [edges[cut] for cut in cuts]
 
 
-def _size(block: RowBlock) -> int:
-    return sum(len(part.columns) for part in block.cells)
+def _size(*block: Cells) -> int:
+    return sum(len(cells.levels.columns) for cells in block)
 
 
-def _merge(blocks: Iterable[RowBlock]) -> RowBlock:
-    cells, squares = zip(*((block.cells, block.squares) for block in blocks), strict=True)
-    by_species = zip(*cells, strict=True)
-    return RowBlock(tuple(map(stack, by_species)), tuple(np.sum(squares, axis=0).tolist()))
+def _join(*by_species: Iterable[Cells]) -> RowBlock:
+    return tuple(stack(list(blocks)) for blocks in by_species)

@@ -6,9 +6,9 @@ is counted on one machine, and a block is the sum of the segments' counts.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, pairwise
 from typing import cast
 
@@ -16,13 +16,13 @@ import numpy as np
 
 from gibbsvec.corpus.shard import Shard
 from gibbsvec.embed.count.adding import add_rows, compact, count_in_runs
-from gibbsvec.embed.count.blocks import block_edges, even_cuts
+from gibbsvec.embed.count.blocks import even_cuts
 from gibbsvec.embed.count.indexing import Contexts, ShardIndex, index_shard, index_tasks
 from gibbsvec.embed.count.sparse import SparseRows
 from gibbsvec.embed.count.species import Species
 from gibbsvec.embed.ensemble.weights import WeighedCorpus
 from gibbsvec.embed.resuming import SEGMENT_STAGE, Stage, unsaved
-from gibbsvec.execution.executor import Executor, Ref, Task
+from gibbsvec.execution.executor import Executor, Ref
 
 _ROOM_FOR_INDEX = 0.9
 
@@ -32,27 +32,22 @@ class SegmentCounts:
     """One segment's counts of whole blocks, from row `first` on."""
 
     first: int
-    counts: tuple[SparseRows, ...]  # for each species
+    counts: SparseRows
 
 
-Source = Sequence[Sequence[ShardIndex]] | Sequence[SegmentCounts]
-"""What a block is read from: each shard's index of each species, or each segment's counts."""
+Source = Sequence[ShardIndex] | Sequence[SegmentCounts]
+"""What a block is read from: each shard's index, or each segment's counts."""
 
 
-def read_block(
-    source: Source, contexts: Sequence[Contexts], first: int, last: int
-) -> Iterator[SparseRows]:
-    """Each species' counts of rows `first` up to `last`."""
-    for species, one in enumerate(contexts):
-        if isinstance(source[0], SegmentCounts):
-            parts = (
-                compact(part.counts[species].between(first - part.first, last - part.first))
-                for part in cast(Sequence[SegmentCounts], source)
-            )
-            yield add_rows(parts, one.n_columns)
-        else:
-            shards = cast(Sequence[Sequence[ShardIndex]], source)
-            yield count_in_runs([indexes[species] for indexes in shards], one, first, last)
+def read_block(source: Source, contexts: Contexts, first: int, last: int) -> SparseRows:
+    """The counts of rows `first` up to `last`."""
+    if isinstance(source[0], ShardIndex):
+        return count_in_runs(list(cast(Sequence[ShardIndex], source)), contexts, first, last)
+    parts = (
+        compact(part.counts.between(first - part.first, last - part.first))
+        for part in cast(Sequence[SegmentCounts], source)
+    )
+    return add_rows(parts, contexts.n_columns)
 
 
 @dataclass(frozen=True)
@@ -61,52 +56,27 @@ class SecondMoments:
 
     weighed: WeighedCorpus
     species: Sequence[Species]
-    core_rows: int  # a block ends here
     seed: int
     executor: Executor
     stage: Stage = unsaved
+    frees_corpus: bool = False  # once the last species has been indexed
 
-    @cached_property
-    def contexts(self) -> tuple[Contexts, ...]:
-        return tuple(one.contexts for one in self.species)
-
-    @cached_property
-    def edges(self) -> list[int]:
-        """Block i holds the rows `edges[i]` up to `edges[i + 1]`."""
-        return block_edges(self.weighed.vocabulary.counts, self.core_rows, self.contexts)
-
-    def sources(self) -> tuple[list[Ref], list[np.ndarray]]:
-        """A `Source` for each block, and for each species the weighted counts of its words."""
-        executor, segments = self.executor, self._segments()
+    def sources(self, species: Species, edges: list[int]) -> tuple[list[Ref], np.ndarray]:
+        """A `Source` for each block between `edges`, and the weighted counts of column words."""
+        segments = self._segments(species.contexts)
         if len(segments) == 1:
-            indexes, occupations = self._index("Indexing", self._index_tasks)
-            return [executor.bundle(indexes)] * (len(self.edges) - 1), occupations
+            indexes, occupation = self._index("Indexing", species.contexts, *segments[0])
+            sources = [self.executor.bundle(indexes)] * (len(edges) - 1)
+        else:
+            sources, occupation = self._count_segments(species, segments, edges)
+        if self.frees_corpus and species is self.species[-1]:
+            self.weighed.corpus.shards.clear()
+        return sources, occupation
 
-        sources: list[list[Ref]] = [[] for _ in self.edges[1:]]
-        occupations = [np.zeros(one.n_words) for one in self.contexts]
-        rounds = range(0, len(segments), executor.machines)  # a segment for each machine
-        for number, first in enumerate(rounds, 1):
-            spans = segments[first : first + executor.machines]
-            count = partial(self._count, f"Counting, part {number} of {len(rounds)}", spans)
-            counted, (firsts, parts) = self.stage(f"{SEGMENT_STAGE}{number}", spans, count)
-            unclaimed = iter(counted)
-            for rows in firsts:
-                own = [*islice(unclaimed, len(rows))]
-                for source, row in zip(sources, self.edges, strict=False):
-                    source.append(own[bisect_right(rows, row) - 1])
-            occupations = [total + part for total, part in zip(occupations, parts, strict=True)]
-        return sources, occupations
-
-    @cached_property
-    def _index_tasks(self) -> list[Task]:
-        corpus, vocabulary, boundary = self.weighed
-        shared = map(self.executor.share, (vocabulary, self.contexts))
-        return index_tasks(corpus, boundary, *shared, self.seed)
-
-    def _segments(self) -> list[tuple[int, int]]:
+    def _segments(self, contexts: Contexts) -> list[tuple[int, int]]:
         """Ranges of shards: as few as fit, of about equal size, and as many for each machine."""
-        executor, radii = self.executor, tuple(one.radius for one in self.contexts)
-        tasks = [(shard, radii, self.weighed.boundary) for shard in self.weighed.corpus.shards]
+        executor, (corpus, _, boundary) = self.executor, self.weighed
+        tasks = [(shard, contexts.radius, boundary) for shard in corpus.shards]
         sizes = np.cumsum(list(executor.collect("Indexing", _index_bytes, tasks)))
         largest = np.diff(sizes, prepend=0).max()
         room = max(_ROOM_FOR_INDEX * executor.room - largest, largest)
@@ -114,52 +84,68 @@ class SecondMoments:
         cuts = np.searchsorted(sizes, np.arange(1, n_segments) * sizes[-1] / n_segments, "right")
         return list(pairwise(sorted({0, *cuts.tolist(), len(sizes)})))
 
-    def _index(self, step: str, tasks: list[Task]) -> tuple[list[Ref], list[np.ndarray]]:
-        indexes = self.executor.keep(step, index_shard, tasks)
-        n_words = tuple(one.n_words for one in self.contexts)
-        occupations = [np.zeros(size) for size in n_words]
-        for parts in self.executor.collect(step, _occupations, [(i, n_words) for i in indexes]):
-            for total, part in zip(occupations, parts, strict=True):
-                total += part
-        return indexes, occupations
+    def _index(
+        self, step: str, contexts: Contexts, first: int, last: int
+    ) -> tuple[list[Ref], np.ndarray]:
+        executor, (corpus, vocabulary, boundary) = self.executor, self.weighed
+        shared = executor.share(vocabulary), executor.share(contexts), self.seed
+        indexes = executor.keep(
+            step, index_shard, index_tasks(corpus, boundary, *shared)[first:last]
+        )
+        tasks = [(index, contexts.n_words) for index in indexes]
+        occupation = np.zeros(contexts.n_words)
+        return indexes, sum(executor.collect(step, ShardIndex.occupation, tasks), occupation)
 
-    def _count(
-        self, step: str, spans: list[tuple[int, int]]
-    ) -> tuple[list[Ref], tuple[list[list[int]], list[np.ndarray]]]:
-        """All `SegmentCounts` of some segments, their first rows by segment, and occupations."""
-        executor, edges = self.executor, self.edges
-        indexes, occupations = self._index(step, self._index_tasks[spans[0][0] : spans[-1][1]])
-        contexts, tasks, firsts = executor.share(self.contexts), [], []
+    def _count_segments(
+        self, species: Species, segments: list[tuple[int, int]], edges: list[int]
+    ) -> tuple[list[Ref], np.ndarray]:
+        """In rounds of one segment for each machine. A work folder keeps each round."""
+        sources: list[list[Ref]] = [[] for _ in edges[1:]]
+        occupation, machines = np.zeros(species.contexts.n_words), self.executor.machines
+        rounds = range(0, len(segments), machines)
+        for number, first in enumerate(rounds, 1):
+            spans = segments[first : first + machines]
+            step = f"Counting, part {number} of {len(rounds)} of the {species.name}"
+            counted, (firsts, part) = self.stage(
+                f"{SEGMENT_STAGE}{species.name}-{number}",
+                [spans, edges],
+                partial(self._count_round, step, species.contexts, spans, edges),
+            )
+            unclaimed = iter(counted)
+            for rows in firsts:
+                own = [*islice(unclaimed, len(rows))]
+                for source, row in zip(sources, edges, strict=False):
+                    source.append(own[bisect_right(rows, row) - 1])
+            occupation += part
+        return sources, occupation
+
+    def _count_round(
+        self, step: str, contexts: Contexts, spans: list[tuple[int, int]], edges: list[int]
+    ) -> tuple[list[Ref], tuple[list[list[int]], np.ndarray]]:
+        """All `SegmentCounts` of some segments, their first rows by segment, and the occupation."""
+        executor = self.executor
+        indexes, occupation = self._index(step, contexts, spans[0][0], spans[-1][1])
+        shared, tasks, firsts = executor.share(contexts), [], []
         for first, last in spans:
             bundle, indexes = executor.bundle(indexes[: last - first]), indexes[last - first :]
             [tokens] = executor.collect(step, _block_tokens, [(bundle, np.array(edges, np.int32))])
-            rows = [edges[cut] for cut in even_cuts(tokens, np.diff(edges), self.contexts)]
-            tasks += [(bundle, contexts, *span) for span in pairwise(rows)]
+            rows = [edges[cut] for cut in even_cuts(tokens, np.diff(edges), [contexts])]
+            tasks += [(bundle, shared, *span) for span in pairwise(rows)]
             firsts.append(rows[:-1])
-        return executor.keep(step, _count_rows, tasks), (firsts, occupations)
+        return executor.keep(step, _count_rows, tasks), (firsts, occupation)
 
 
-def _count_rows(
-    shards: Source, contexts: tuple[Contexts, ...], first: int, last: int
-) -> SegmentCounts:
-    return SegmentCounts(first, tuple(map(compact, read_block(shards, contexts, first, last))))
+def _count_rows(indexes: Source, contexts: Contexts, first: int, last: int) -> SegmentCounts:
+    return SegmentCounts(first, compact(read_block(indexes, contexts, first, last)))
 
 
-def _index_bytes(shard: Shard, radii: tuple[int, ...], boundary: int) -> int:
+def _index_bytes(shard: Shard, radius: int, boundary: int) -> int:
     """The size of the shard's index if subsampling kept every token."""
     per_token = 6 if shard.weights is None else 10
     n_microstates = int(np.count_nonzero(shard.breaks >= boundary))
-    unpadded = per_token * len(shard.tokens) + 8 * len(shard.words)
-    return len(radii) * unpadded + 2 * sum(radii) * n_microstates
+    return per_token * len(shard.tokens) + 8 * len(shard.words) + 2 * radius * n_microstates
 
 
-def _occupations(indexes: Sequence[ShardIndex], n_words: tuple[int, ...]) -> list[np.ndarray]:
-    return [index.occupation(size) for index, size in zip(indexes, n_words, strict=True)]
-
-
-def _block_tokens(shards: Iterable[Sequence[ShardIndex]], edges: np.ndarray) -> np.ndarray:
-    """The tokens of each block of rows, in the species that keeps most."""
-    tokens = np.zeros(len(edges) - 1, np.int64)
-    for indexes in shards:
-        tokens += np.max([np.diff(one.starts[one.rows.searchsorted(edges)]) for one in indexes], 0)
-    return tokens
+def _block_tokens(indexes: Iterable[ShardIndex], edges: np.ndarray) -> np.ndarray:
+    parts = (np.diff(index.starts[index.rows.searchsorted(edges)]) for index in indexes)
+    return sum(parts, np.zeros(len(edges) - 1, np.int64))

@@ -1,20 +1,23 @@
-"""Sparse matrices by rows, with narrow columns and values."""
+"""Sparse matrices by rows: exact counts, and the rounded cells made from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gibbsvec.runtime.kernels import kernel
+from gibbsvec.runtime.kernels import kernel_part
+
+TOP_LEVEL = 63
+"""A row's largest cell. Rounding to such steps adds far less noise than sampling the text did."""
 
 
 @dataclass(frozen=True)
 class SparseRows:
-    """Compressed rows: row i has the cells `starts[i]` to `starts[i + 1]`, in any column order."""
+    """Compressed rows: row i has the entries `starts[i]` to `starts[i + 1]`, by rising column."""
 
     starts: np.ndarray  # int64
-    columns: np.ndarray  # uint16 or uint32
-    values: np.ndarray  # float64 counts, or bfloat16 weights held as uint16
+    columns: np.ndarray  # uint16
+    values: np.ndarray
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -24,55 +27,42 @@ class SparseRows:
         return SparseRows(self.starts[first : last + 1], self.columns, self.values)
 
 
-@kernel
-def to_bfloat16(value: float) -> np.uint32:
-    """The nearest bfloat16, as its bits."""
-    return (np.float32(value).view(np.uint32) + np.uint32(0x8000)) >> np.uint32(16)
+@dataclass(frozen=True)
+class Cells:
+    """One species' part of some rows. A cell is its level times its row's step."""
+
+    levels: SparseRows  # uint8, up to `TOP_LEVEL`
+    steps: np.ndarray  # float32
+    square: float  # the sum of the squared cells
+
+    def __len__(self) -> int:
+        return len(self.steps)
 
 
-@kernel
-def from_bfloat16(bits: np.uint16) -> np.float32:
-    """The value of a bfloat16."""
-    return np.uint32(np.uint32(bits) << np.uint32(16)).view(np.float32)
-
-
-def transpose(rows: SparseRows, n_columns: int) -> SparseRows:
-    """The same cells by column. Row numbers must fit the type of `rows.columns`."""
-    n_cells = rows.starts[-1] - rows.starts[0]
-    result = SparseRows(
-        np.zeros(n_columns + 1, np.int64),
-        np.empty(n_cells, rows.columns.dtype),
-        np.empty(n_cells, rows.values.dtype),
-    )
-    _transpose(rows.starts, rows.columns, rows.values, result.starts, result.columns, result.values)
-    return result
-
-
-@kernel
-def _transpose(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    column_starts: np.ndarray,
-    column_rows: np.ndarray,
-    column_values: np.ndarray,
-) -> None:
-    for cell in range(starts[0], starts[-1]):
-        column_starts[columns[cell]] += 1
-    for column in range(1, len(column_starts)):
-        column_starts[column] += column_starts[column - 1]
-    for row in range(len(starts) - 2, -1, -1):
-        for cell in range(starts[row], starts[row + 1]):
-            column_starts[columns[cell]] -= 1
-            place = column_starts[columns[cell]]
-            column_rows[place], column_values[place] = row, values[cell]
-
-
-def stack(blocks: Sequence[SparseRows]) -> SparseRows:
+def stack(blocks: Sequence[Cells]) -> Cells:
     """Blocks of rows, one below another."""
-    lengths = np.concatenate([[0], *(np.diff(block.starts) for block in blocks)])
-    return SparseRows(
-        lengths.cumsum(),
-        np.concatenate([block.columns for block in blocks]),
-        np.concatenate([block.values for block in blocks]),
+    parts = [block.levels for block in blocks]
+    levels = SparseRows(
+        np.concatenate([[0], *(np.diff(part.starts) for part in parts)]).cumsum(),
+        np.concatenate([part.columns for part in parts]),
+        np.concatenate([part.values for part in parts]),
     )
+    steps = np.concatenate([block.steps for block in blocks])
+    return Cells(levels, steps, sum(block.square for block in blocks))
+
+
+@kernel_part
+def round_row(values: np.ndarray, levels: np.ndarray) -> tuple[np.float32, np.float64]:
+    """Round one row's float32 `values` to `levels`. Returns its step, and its cells' square."""
+    # Positive floats are ordered as their bits are, and a maximum of integers vectorises.
+    top_bits = np.int32(0)
+    for cell in range(len(levels)):
+        top_bits = max(top_bits, np.float32(values[cell]).view(np.int32))
+    step = np.int32(top_bits).view(np.float32) / np.float32(TOP_LEVEL)
+    per_step = np.float32(1) / step if step > 0 else step
+    square = np.int32(0)
+    for cell in range(len(levels)):
+        level = np.int32(values[cell] * per_step + np.float32(0.5))
+        levels[cell] = level
+        square = np.int32(square + level * level)
+    return step, square * np.float64(step) ** 2

@@ -15,64 +15,49 @@ _WEIGHT_STEP = 2.0**-10  # sums of such multiples are exact, so the order of add
 
 @dataclass(frozen=True)
 class Species:
-    """One group of columns: what is counted, and how much it counts."""
+    """One group of columns: what is counted, and all that turns those counts into cells."""
 
+    name: str
     contexts: Contexts
     knee: float
-    cutoff: float
     scales: np.ndarray  # for each column
     share: float  # norm of its cells, relative to the other species'
-    damping: float
-    smoothing: float  # the power of the columns' marginals
-    prior: float  # added to each pair's expected count
+    recipe: Recipe
 
     def weighting(self, occupation: np.ndarray) -> Weighting:
         """The weighting for an ensemble in which the column words occur `occupation` times."""
-        marginals = np.repeat(occupation**self.smoothing, self.contexts.columns_per_word)
-        return Weighting.of(marginals, self.scales, self.knee, self.cutoff, self.prior)
+        marginals = np.repeat(occupation**self.recipe.smoothing, self.contexts.columns_per_word)
+        return Weighting.of(
+            marginals, self.scales, self.knee, self.recipe.cutoff, self.recipe.prior
+        )
 
 
 def plan_species(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> list[Species]:
     """The chosen species, for a vocabulary with these `counts`."""
-    plans = {"words": _words, "positions": _positions}
-    return [plans[name](counts, settings, recipe) for name in settings.species if name in plans]
+    plans = {"positions": _positions, "words": _words}  # the fewest cells first, to hold less
+    return [
+        plan(counts, settings, recipe) for name, plan in plans.items() if name in settings.species
+    ]
 
 
 def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
     threshold = settings.subsample
     if threshold is None:
         threshold = max(recipe.subsample, recipe.never_thinned / counts.sum())
-    window = settings.window or recipe.window
-    offsets = tuple(offset for offset in range(-window, window + 1) if offset)
+    offsets = _offsets(settings.window or recipe.window)
     weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
-    columns = counts[: recipe.word_columns]
-    contexts = Contexts(offsets, weights, len(columns), keep_probabilities(counts, threshold))
-    scales = np.ones(len(columns))
-    return Species(
-        contexts,
-        recipe.word_knee,
-        recipe.word_cutoff,
-        scales,
-        1,
-        recipe.word_damping,
-        recipe.smoothing,
-        recipe.expected_prior,
-    )
+    n_words = min(len(counts), recipe.word_columns)
+    contexts = Contexts(offsets, weights, n_words, keep_probabilities(counts, threshold))
+    return Species("words", contexts, recipe.word_knee, np.ones(n_words), 1, recipe)
 
 
 def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
-    offsets, columns = recipe.position_offsets, counts[: recipe.position_columns]
-    keep = keep_probabilities(counts, 0)
-    weights = (1.0,) * len(offsets)
-    contexts = Contexts(offsets, weights, len(columns), keep, by_offset=True, keep_gaps=True)
-    scales = np.tile(1 / np.abs(offsets), len(columns))
-    return Species(
-        contexts,
-        recipe.position_knee,
-        recipe.position_cutoff,
-        scales,
-        recipe.position_share,
-        recipe.position_damping,
-        recipe.smoothing,
-        recipe.expected_prior,
-    )
+    offsets, n_words = _offsets(recipe.position_reach), min(len(counts), recipe.position_columns)
+    weights, keep = (1.0,) * len(offsets), keep_probabilities(counts, 0)
+    contexts = Contexts(offsets, weights, n_words, keep, by_offset=True, keep_gaps=True)
+    scales = np.tile(1 / np.abs(offsets), n_words)
+    return Species("positions", contexts, 1, scales, recipe.position_share, recipe)
+
+
+def _offsets(reach: int) -> tuple[int, ...]:
+    return tuple(offset for offset in range(-reach, reach + 1) if offset)

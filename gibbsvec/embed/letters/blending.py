@@ -1,92 +1,118 @@
 """The letters species: words that share a stem pool their evidence.
 
-A rule such as → -ness is trusted as far as its pairs already have similar vectors (after Soricut
-and Och 2015), so "sad" and "sadness" inform each other while "car" and "card" do not. A word's new
+Two spellings are trusted to be forms of one word as far as their contexts agree (after Soricut and
+Och 2015), so "sad" and "sadness" inform each other while "war" and "ward" do not. Word j's new
 vector is the direction of
 
-    W_j + Σ_i w_ij · (W_i ± stretch · offset_rule) / (r_j · (prior + Σ_i w_ij))
+    W_j + m_j Σ_i w_ij W_i + length · m_j^¾ Σ_i w_ij offset_ij
 
-over its relatives i. Here r = count / (count + 25) says how reliable a word's own vector is, and
-w_ij = trust_ij · r_i · √(the rule's mean cosine).
+over its relatives i. The first sum shares meaning. The second keeps the forms apart: offset_ij is
+the mean direction from i's form to j's, over all the pairs of their rule. Here w_ij is the pair's
+trust times i's reliability, over 1 + the sum of those. The mobility m_j = √(pooling_count / count)
+lets a rare word move far, and a common one hardly at all.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from gibbsvec.embed.letters.relatives import Relatives
+from gibbsvec.embed.letters.rows import Terms, in_parts, row_products
 from gibbsvec.embed.recipe import Recipe
-from gibbsvec.runtime.progress import track
-from gibbsvec.runtime.threads import run_ahead
-from gibbsvec.vectors.lengths import unit_rows
+from gibbsvec.vectors.lengths import row_lengths, unit_rows
 
-_ROWS_IN_TASK = 512
+_SAMPLE_ROWS = 10_000
+
+
+class _Links(NamedTuple):
+    """Each trusted pair twice: what word `others[i]` says about word `words[i]`."""
+
+    words: np.ndarray
+    others: np.ndarray
+    rules: np.ndarray
+    trust: np.ndarray
+    is_derived: np.ndarray  # whether the word, not the other, has the rule's rarer form
 
 
 def blend_relatives(
-    vectors: np.ndarray,
-    counts: np.ndarray,
-    relatives: Relatives,
-    threads: int,
-    recipe: Recipe,
+    vectors: np.ndarray, counts: np.ndarray, relatives: Relatives, threads: int, recipe: Recipe
 ) -> np.ndarray:
     """Unit `vectors`, each moved towards what its relatives predict for it."""
-    if not len(relatives.rules):
+    reliability = (counts / (counts + recipe.reliable_count)).astype(np.float32)
+    cosines = row_products(vectors, relatives.bases, relatives.derived, threads)
+    links = _link(relatives, _trust(relatives, cosines, reliability, recipe), counts)
+    if not len(links.words):
         return vectors
-    pooling, shifting, offsets = _plan(vectors, counts, relatives, threads, recipe)
+    offsets = _rule_offsets(vectors, links, threads, recipe)
 
-    def blended(part: slice) -> np.ndarray:
-        return unit_rows(vectors[part] + pooling[part] @ vectors + shifting[part] @ offsets)
+    weights = links.trust * reliability[links.others]
+    weights /= (1 + np.bincount(links.words, weights))[links.words]
+    mobility = np.sqrt(recipe.pooling_count / counts)[links.words]
+    pooling = Terms.of(links.words, links.others, weights * mobility, len(vectors))
+    weights *= mobility**0.75 * np.where(links.is_derived, 1, -recipe.base_offset)
+    shifting = Terms.of(links.words, links.rules, weights, len(vectors))
 
-    return _by_parts(blended, np.empty_like(vectors), threads)
+    def pooled(part: slice) -> np.ndarray:
+        return pooling.add(vectors, part, vectors[part].copy())
 
+    # A language with many forms would otherwise get longer offsets, which drown meaning.
+    squares = np.zeros(min(len(vectors), _SAMPLE_ROWS))
 
-def _plan(
-    vectors: np.ndarray, counts: np.ndarray, relatives: Relatives, threads: int, recipe: Recipe
-) -> tuple[csr_array, csr_array, np.ndarray]:
-    """Each word's multiples of its relatives' vectors and of the rules' offsets, and those."""
-    bases, derived, rules = relatives.bases, relatives.derived, relatives.rules
+    def measure(part: slice) -> None:
+        meanings = pooled(part)[: len(squares[part])]
+        forms = shifting.add(offsets, part, np.zeros_like(meanings))
+        squares[part] = np.einsum("ij,ij->i", forms, forms) / row_lengths(meanings) ** 2
 
-    def cosines_of(part: slice) -> np.ndarray:
-        return np.einsum("ij,ij->i", vectors[bases[part]], vectors[derived[part]])
+    in_parts(measure, len(squares), threads)
+    offsets *= recipe.offset_length / (np.sqrt(squares.mean()) or 1)
+    blended = np.empty_like(vectors)
 
-    cosines = _by_parts(cosines_of, np.empty(len(rules)), threads)
-    rule_cosines = np.bincount(rules, cosines) / (np.bincount(rules) + recipe.trust_prior)
-    trust = np.interp(rule_cosines, recipe.rule_cosines, (0, 1))[rules]
-    trust *= np.interp(cosines, recipe.pair_cosines, (0, 1))
-    # A form is seldom far commoner than its base: "paris" is no plural of "pari".
-    trust /= 1 + (counts[derived] / counts[bases] / recipe.doubtful_ratio) ** 2
-    n_rules = len(rule_cosines)
-    bases, derived, rules, trust = (part[trust > 0] for part in (bases, derived, rules, trust))
+    def blend(part: slice) -> None:
+        blended[part] = unit_rows(shifting.add(offsets, part, pooled(part)))
 
-    words, others, rules = np.r_[derived, bases], np.r_[bases, derived], np.r_[rules, rules]
-    trust, is_derived = np.r_[trust, trust], np.arange(len(words)) < len(trust)
-    differences = _matrix(np.where(is_derived, trust, -trust), rules, words, n_rules, len(vectors))
-    support = np.bincount(rules, trust, n_rules) / 2
-    offsets = np.empty((n_rules, vectors.shape[1]), np.float32)
-    _by_parts(lambda part: unit_rows(differences[part] @ vectors), offsets, threads)
-    offsets *= (support / (support + recipe.offset_prior))[:, None]
-
-    reliability = counts / (counts + recipe.half_reliable_count)
-    shares = trust * reliability[others] * np.sqrt(rule_cosines[rules])
-    totals = recipe.pooling_prior + np.bincount(words, shares, len(vectors))
-    shares /= (reliability * totals)[words]
-    stretches = np.where(is_derived, recipe.derived_stretch, -recipe.base_stretch)
-    pooling = _matrix(shares, words, others, len(vectors), len(vectors))
-    shifting = _matrix(shares * stretches, words, rules, len(vectors), n_rules)
-    return pooling, shifting, offsets
+    in_parts(blend, len(vectors), threads)
+    return blended
 
 
-def _matrix(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, *shape: int) -> csr_array:
-    return csr_array((values.astype(np.float32), (rows, columns)), shape=shape)
+def _trust(
+    relatives: Relatives, cosines: np.ndarray, reliability: np.ndarray, recipe: Recipe
+) -> np.ndarray:
+    """From 0 to 1 for each pair: how far its own cosine, and its rule's, say that it is related.
+
+    Noise shrinks a cosine by the root of the two words' reliabilities, which is undone here. A
+    pair that is too rare to tell is given the benefit of the doubt.
+    """
+    evidence = reliability[relatives.bases] * reliability[relatives.derived]
+    shrinkage, rules = np.sqrt(evidence), relatives.rules
+    of_rules = np.bincount(rules, cosines * shrinkage) / (
+        np.bincount(rules, evidence) + recipe.rule_prior
+    )
+    ends = recipe.unrelated_cosine, recipe.related_cosine
+    of_pairs = cosines / shrinkage + (1 - evidence) * np.mean(ends)
+    return np.interp(of_rules, ends, (0, 1))[rules] * np.interp(of_pairs, ends, (0, 1))
 
 
-def _by_parts(compute: Callable[[slice], np.ndarray], out: np.ndarray, threads: int) -> np.ndarray:
-    def fill(part: slice) -> None:
-        out[part] = compute(part)
+def _link(relatives: Relatives, trust: np.ndarray, counts: np.ndarray) -> _Links:
+    """A rule's base is the form that is usually commoner, whichever is shorter."""
+    kept = np.flatnonzero(trust)
+    bases, derived, trust = relatives.bases[kept], relatives.derived[kept], trust[kept]
+    rules = (np.cumsum(np.bincount(relatives.rules[kept]) > 0) - 1)[relatives.rules[kept]]
+    is_rarer = (np.bincount(rules, trust * np.log(counts[derived] / counts[bases])) <= 0)[rules]
+    return _Links(
+        np.r_[derived, bases],
+        np.r_[bases, derived],
+        np.tile(rules.astype(np.int32), 2),
+        np.tile(trust.astype(np.float32), 2),
+        np.r_[is_rarer, ~is_rarer],
+    )
 
-    parts = [(slice(first, first + _ROWS_IN_TASK),) for first in range(0, len(out), _ROWS_IN_TASK)]
-    for _ in track(run_ahead(fill, parts, threads), "Sharing letters", len(parts)):
-        pass
-    return out
+
+def _rule_offsets(vectors: np.ndarray, links: _Links, threads: int, recipe: Recipe) -> np.ndarray:
+    """Each rule's mean direction from base to derived form, shorter if few pairs back it."""
+    support = np.bincount(links.rules, links.trust) / 2
+    signed = np.where(links.is_derived, links.trust, -links.trust)
+    differences = Terms.of(links.rules, links.words, signed, len(support))
+    offsets = np.zeros((len(support), vectors.shape[1]), np.float32)
+    in_parts(lambda part: differences.add(vectors, part, offsets[part]), len(offsets), threads)
+    offsets *= (support / (support + recipe.rule_prior) / row_lengths(offsets))[:, None]
+    return offsets

@@ -4,8 +4,10 @@
 with the rule → -d: whether a rule or a pair means anything is for the vectors to say.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +19,9 @@ LONGEST_REPLACED_ENDING = 3
 FEWEST_PAIRS_IN_RULE = 4
 _MOST_BASES_ON_STEM = 16  # keeps the pairs linear in the vocabulary
 _SPLITS_AT_ONCE = 20_000
+_MIXER = np.uint64(0xBF58476D1CE4E5B9)
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Relatives:
 def find_relatives(words: Sequence[str]) -> Relatives:
     """The pairs that follow a common rule: adding a prefix, or adding or replacing a suffix."""
     # Numbers and codes that differ by a character are not forms of one word.
-    spelt = ["" if any(map(str.isdigit, word)) else word for word in words]
+    spelt = [word if word.isalpha() or not _DIGIT.search(word) else "" for word in words]
     suffixed = _suffix_pairs(spelt, LONGEST_REPLACED_ENDING)
     prefixed = _suffix_pairs([word[::-1] for word in spelt], 0)
     return Relatives(
@@ -41,55 +46,53 @@ def find_relatives(words: Sequence[str]) -> Relatives:
     )
 
 
-@dataclass(frozen=True)
-class _Splits:
-    """Every way to cut the words into a stem and an ending, each known by its hash."""
-
-    words: np.ndarray
-    sizes: np.ndarray  # of the endings
-    stems: np.ndarray
-    endings: np.ndarray
-    initials: np.ndarray  # of the endings
-
-    @classmethod
-    def of(cls, text: Substrings, shortest: int, longest: int) -> "_Splits":
-        n_cuts = (np.minimum(text.lengths - SHORTEST_STEM, longest) - shortest + 1).clip(min=0)
-        words, sizes = spans(np.full(len(n_cuts), shortest), n_cuts)
-        cuts = text.lengths[words] - sizes
-        return cls(
-            words.astype(np.int32),
-            sizes.astype(np.int8),
-            text.hashes(words, 0, cuts),
-            text.hashes(words, cuts, cuts + sizes),
-            text.hashes(words, cuts, cuts + sizes.clip(max=1)),
-        )
-
-
 def _suffix_pairs(words: Sequence[str], longest_replaced: int) -> Relatives:
     text = Substrings(words)
-    base, derived = _Splits.of(text, 0, longest_replaced), _Splits.of(text, 1, LONGEST_AFFIX)
-    if not len(base.stems):
-        return Relatives(base.words, base.words, base.words)
-    order = np.argsort(base.stems, kind="stable")
-    stems, firsts, sizes = np.unique(base.stems[order], return_index=True, return_counts=True)
+    bases, derived, changes = map(np.concatenate, zip(*_pairs(text, longest_replaced), strict=True))
+    order = np.argsort(changes)
+    changes = changes[order]
+    n_pairs = np.diff(np.flatnonzero(np.r_[True, changes[1:] != changes[:-1], True]))
+    is_rule = n_pairs >= FEWEST_PAIRS_IN_RULE
+    rules = np.full(len(changes), -1, np.int32)
+    if len(rules):
+        rules[order] = np.repeat(np.where(is_rule, is_rule.cumsum() - 1, -1), n_pairs)
+    return Relatives(bases[rules >= 0], derived[rules >= 0], rules[rules >= 0])
 
-    def pairs_from(first: int) -> tuple[np.ndarray, np.ndarray]:
-        wanted = derived.stems[first : first + _SPLITS_AT_ONCE]
-        found = np.searchsorted(stems, wanted).clip(max=len(stems) - 1)
-        matches = np.where(stems[found] == wanted, sizes[found], 0)
-        j, places = spans(firsts[found], matches.clip(max=_MOST_BASES_ON_STEM))
-        i, j = order[places], j + first
+
+def _pairs(
+    text: Substrings, longest_replaced: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """In batches: two words with one stem, and a hash of the change between their endings."""
+    base_words, base_cuts, base_stems = _splits(text, 0, longest_replaced)
+    base_ends = text.lengths[base_words]
+    base_sizes, base_endings = base_ends - base_cuts, text.hashes(base_words, base_cuts, base_ends)
+    base_initials = text.hashes(base_words, base_cuts, np.minimum(base_cuts + 1, base_ends))
+    all_words, all_cuts, all_stems = _splits(text, 1, LONGEST_AFFIX)
+    for first in range(0, len(all_stems) + 1, _SPLITS_AT_ONCE):
+        batch = slice(first, first + _SPLITS_AT_ONCE)
+        lows, highs = (base_stems.searchsorted(all_stems[batch], side) for side in _SIDES)
+        j, i = spans(lows, np.minimum(highs - lows, _MOST_BASES_ON_STEM))
+        words, cuts = all_words[batch], all_cuts[batch]
+        ends, initials = text.lengths[words], text.hashes(words, cuts, cuts + 1)[j]
         # Each pair once: cut where the two words part, with the shorter ending on the base.
-        longer = derived.sizes[j] - base.sizes[i]
-        in_order = (longer > 0) | ((longer == 0) & (base.initials[i] < derived.initials[j]))
-        once = in_order & (base.initials[i] != derived.initials[j])
-        return i[once].astype(np.int32), j[once].astype(np.int32)
+        longer = (ends - cuts)[j] - base_sizes[i]
+        in_order = (longer > 0) | ((longer == 0) & (base_initials[i] < initials))
+        once = in_order & (base_initials[i] != initials)
+        i, j = i[once], j[once]
+        yield base_words[i], words[j], base_endings[i] * _MIXER + text.hashes(words, cuts, ends)[j]
 
-    parts = map(pairs_from, range(0, len(derived.stems) + 1, _SPLITS_AT_ONCE))
-    i, j = map(np.concatenate, zip(*parts, strict=True))
-    changes = base.endings[i] * np.uint64(0xBF58476D1CE4E5B9) + derived.endings[j]
-    distinct, n_pairs = np.unique(changes, return_counts=True)
-    common = distinct[n_pairs >= FEWEST_PAIRS_IN_RULE]
-    rules = common.searchsorted(changes).astype(np.int32)
-    kept = common.searchsorted(changes, "right") > rules
-    return Relatives(base.words[i[kept]], derived.words[j[kept]], rules[kept])
+
+def _splits(
+    text: Substrings, shortest: int, longest: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every cut that leaves an ending of such a length: its word, its place and its stem's hash.
+
+    They come in the order of those hashes. Among bases, whose endings may be empty, the commoner
+    word then comes first.
+    """
+    n_cuts = (np.minimum(text.lengths - SHORTEST_STEM, longest) - shortest + 1).clip(min=0)
+    words, sizes = spans(np.full(len(n_cuts), shortest), n_cuts)
+    cuts = text.lengths[words] - sizes
+    stems = text.hashes(words, 0, cuts)
+    order = np.argsort(stems, stable=not shortest)
+    return words.astype(np.int32)[order], cuts.astype(np.int32)[order], stems[order]

@@ -1,11 +1,9 @@
-"""Products of sparse rows and packed dense ones, which take most of training's time.
+"""Products of sparse cells and packed dense matrices, which take most of training's time.
 
 The inner loops are written in LLVM's terms because Numba's vectoriser neither prefetches nor keeps
-a panel's 64 float32 values in registers. LLVM fits the vectors to whatever the processor has.
+a panel's sums in registers. LLVM fits the vectors to whatever the processor has.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,26 +12,36 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gibbsvec.embed.count.sparse import SparseRows
-from gibbsvec.embed.project.panels import PANEL_WIDTH, PANEL_WORDS
+from gibbsvec.embed.count.sparse import TOP_LEVEL, Cells, SparseRows
+from gibbsvec.embed.project.panels import PANEL_WIDTH, TOP_VALUE, Panels
 from gibbsvec.runtime.kernels import emit_prefetch, kernel
 
-_LANES = 8
-_PREFETCH_CELLS = 16
-_WORD = ir.IntType(32)
-_WORDS, _FLOATS = ir.VectorType(_WORD, _LANES), ir.VectorType(ir.FloatType(), _LANES)
-_FUSED = ("contract",)
+_PREFETCH_CELLS = 32
+_INT16_MAX = 2**15 - 1
+_BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), PANEL_WIDTH) for bits in (8, 16, 32))
+_FLOATS = ir.VectorType(ir.FloatType(), PANEL_WIDTH)
 
 
-def multiply(rows: SparseRows, panels: np.ndarray, out: np.ndarray, first: int = 0) -> None:
-    """Add `rows` times the packed matrix, from its row `first` on, to float32 `out`."""
-    _multiply(rows.starts, rows.columns, rows.values, panels, first, out)
+def multiply(cells: Cells, dense: Panels, out: np.ndarray) -> None:
+    """Add `cells` times `dense` to float32 `out`."""
+    rows = cells.levels
+    _multiply(rows.starts, rows.columns, rows.values, cells.steps, dense.values, dense.steps, out)
 
 
-def sample_product(rows: SparseRows, left: np.ndarray, panels: np.ndarray) -> np.ndarray:
-    """Float32 `left` times the packed matrix's transpose, only at the cells that `rows` has."""
+def multiply_transposed(levels: SparseRows, first: int, dense: Panels, out: np.ndarray) -> None:
+    """Add the transpose of `levels` times `dense` to `out`, for its columns from `first` on."""
+    starts = np.zeros(len(out) + 1, np.int64)
+    rows, values = _transpose(levels.starts, levels.columns, levels.values, first, starts)
+    multiply(Cells(SparseRows(starts, rows, values), np.ones(len(out), np.float32), 0), dense, out)
+
+
+def sample_product(rows: SparseRows, left: np.ndarray, dense: Panels) -> np.ndarray:
+    """Float32 `left` times the transpose of `dense`, only at the entries that `rows` has."""
+    left = left * dense.steps
+    steps = np.abs(left).max(axis=1).clip(min=1e-30) / np.float32(_INT16_MAX - 1)
+    factors = np.rint(left / steps[:, None]).astype(np.int16)
     out = np.zeros(len(rows.columns), np.float32)
-    _sample_product(rows.starts, rows.columns, left, panels, out)
+    _sample_product(rows.starts, rows.columns, factors, steps, dense.values, out)
     return out
 
 
@@ -41,73 +49,139 @@ def sample_product(rows: SparseRows, left: np.ndarray, panels: np.ndarray) -> np
 def _multiply(
     starts: np.ndarray,
     columns: np.ndarray,
-    values: np.ndarray,
+    levels: np.ndarray,
+    row_steps: np.ndarray,
     panels: np.ndarray,
-    first: int,
+    column_steps: np.ndarray,
     out: np.ndarray,
 ) -> None:
     for panel in range(len(panels)):
-        dense = panels[panel, first:]
-        for row in range(len(starts) - 1):
-            sums = out[row, panel * PANEL_WIDTH :]
-            _add_rows(sums, values, columns, dense, starts[row], starts[row + 1])
+        dense, steps = panels[panel], column_steps[panel * PANEL_WIDTH :]
+        for row in range(len(row_steps)):
+            cell, end, sums = starts[row], starts[row + 1], out[row, panel * PANEL_WIDTH :]
+            while cell < end:
+                cell = _add_rows(sums, steps, row_steps[row], levels, columns, dense, cell, end)
 
 
 @kernel
 def _sample_product(
-    starts: np.ndarray, columns: np.ndarray, left: np.ndarray, panels: np.ndarray, out: np.ndarray
+    starts: np.ndarray,
+    columns: np.ndarray,
+    left: np.ndarray,
+    row_steps: np.ndarray,
+    panels: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for panel in range(len(panels)):
         dense = panels[panel]
-        for row in range(len(starts) - 1):
+        for row in range(len(row_steps)):
             factors = left[row, panel * PANEL_WIDTH :]
-            _add_dots(factors, out, columns, dense, starts[row], starts[row + 1])
+            _add_dots(out, factors, row_steps[row], columns, dense, starts[row], starts[row + 1])
+
+
+@kernel
+def _transpose(
+    starts: np.ndarray, columns: np.ndarray, levels: np.ndarray, first: int, new_starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fill `new_starts` for the columns from `first` on. Returns their rows and levels."""
+    n_rows, offset = len(starts) - 1, np.uint64(first)
+    spans = np.empty((n_rows, 2), np.uint64)
+    for row in range(n_rows):
+        cell, high = starts[row], starts[row + 1]
+        while cell < high:
+            middle = (cell + high) // 2
+            cell, high = (middle + 1, high) if columns[middle] < first else (cell, middle)
+        spans[row, 0] = cell
+        while cell < starts[row + 1] and columns[np.uint64(cell)] < first + len(new_starts) - 1:
+            new_starts[columns[np.uint64(cell)] - offset] += 1
+            cell += 1
+        spans[row, 1] = cell
+    for column in range(1, len(new_starts)):
+        new_starts[column] += new_starts[column - 1]
+    rows, values = np.empty(new_starts[-1], np.uint16), np.empty(new_starts[-1], np.uint8)
+    for row in range(n_rows - 1, -1, -1):
+        for cell in range(spans[row, 0], spans[row, 1]):
+            new_starts[columns[cell] - offset] -= 1
+            place = np.uint64(new_starts[columns[cell] - offset])
+            rows[place], values[place] = row, levels[cell]
+    return rows, values
 
 
 @intrinsic
-def _add_rows(_: Any, out: Any, values: Any, columns: Any, dense: Any, first: Any, end: Any) -> Any:
-    """out[:64] += Σ values[i] · dense[columns[i]] over cells `first` up to `end`."""
+def _add_rows(
+    _: Any,
+    out: Any,
+    steps: Any,
+    row_step: Any,
+    levels: Any,
+    columns: Any,
+    dense: Any,
+    first: Any,
+    end: Any,
+) -> Any:
+    """out[:64] += row_step · steps[:64] · Σ levels[i] · dense[columns[i]], from cell `first` on.
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        out, values, *cells = _open_arrays(context, builder, signature, arguments)
-        targets = _vectors_at(builder, out.data, _FLOATS, PANEL_WIDTH)
-        sums = [cgutils.alloca_once_value(builder, builder.load(at, align=4)) for at in targets]
-        with _for_cells(builder, *cells) as (cell, row):
-            halves = ir.VectorType(ir.IntType(16), 2 * _LANES)
-            value = builder.load(builder.gep(values.data, [cell]))
-            lanes = builder.insert_element(halves(None), value, _WORD(0))
-            lanes = builder.shuffle_vector(lanes, lanes, ir.VectorType(_WORD, 2 * _LANES)(None))
-            factor = _low_halves(builder, builder.bitcast(lanes, _WORDS))
-            for total, part in zip(sums, row, strict=True):
-                term = builder.fmul(factor, part, flags=_FUSED)
-                builder.store(builder.fadd(builder.load(total), term, flags=_FUSED), total)
-        for total, at in zip(sums, targets, strict=True):
-            builder.store(builder.load(total), at, align=4)
+    The sum is in 16 bits, so it stops before it could overflow, or at `end`. Returns where.
+    """
 
-    return types.void(out, values, columns, dense, types.int64, types.int64), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, steps, row_step, levels, columns, dense, first, end = _open_arrays(
+            context, builder, signature, arguments
+        )
+        index = first.type
+        lead = _prefetch_lead(builder, columns, end)
+        place, total, sums = (
+            cgutils.alloca_once_value(builder, start) for start in (first, index(0), _SHORTS(None))
+        )
+        body, done = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(body)
+        with builder.goto_block(body):
+            cell, level = (
+                builder.load(place),
+                builder.load(builder.gep(levels.data, [builder.load(place)])),
+            )
+            row = builder.sext(_dense_row(builder, columns, dense, cell, lead), _SHORTS)
+            terms = builder.mul(row, _spread(builder, builder.zext(level, _SHORTS.element)))
+            builder.store(builder.add(builder.load(sums), terms), sums)
+            builder.store(builder.add(builder.load(total), builder.zext(level, index)), total)
+            builder.store(builder.add(cell, index(1)), place)
+            has_room = builder.icmp_signed(
+                "<=", builder.load(total), index(_INT16_MAX // TOP_VALUE - TOP_LEVEL)
+            )
+            has_more = builder.icmp_signed("<", builder.load(place), end)
+            builder.cbranch(builder.and_(has_room, has_more), body, done)
+        builder.position_at_end(done)
+        scales = builder.fmul(_load(builder, steps.data, _FLOATS), _spread(builder, row_step))
+        added = builder.fmul(builder.sitofp(builder.load(sums), _FLOATS), scales)
+        result = builder.fadd(_load(builder, out.data, _FLOATS), added)
+        builder.store(result, builder.bitcast(out.data, _FLOATS.as_pointer()), align=4)
+        return builder.load(place)
+
+    return types.int64(out, steps, row_step, levels, columns, dense, first, end), generate
 
 
 @intrinsic
-def _add_dots(_: Any, left: Any, out: Any, columns: Any, dense: Any, first: Any, end: Any) -> Any:
-    """out[i] += left[:64] · dense[columns[i]] for cells `first` up to `end`."""
+def _add_dots(
+    _: Any, out: Any, left: Any, step: Any, columns: Any, dense: Any, first: Any, end: Any
+) -> Any:
+    """out[i] += step · left[:64] · dense[columns[i]] for cells `first` up to `end`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        left, out, *cells = _open_arrays(context, builder, signature, arguments)
-        places = _vectors_at(builder, left.data, _FLOATS, PANEL_WIDTH)
-        factors = [builder.load(at, align=4) for at in places]
-        kind = ir.FunctionType(_FLOATS.element, [_FLOATS.element, _FLOATS])
-        name = f"llvm.vector.reduce.fadd.v{_LANES}f32"
+        out, left, step, columns, dense, first, end = _open_arrays(
+            context, builder, signature, arguments
+        )
+        factors = builder.sext(_load(builder, left.data, _SHORTS), _INTS)
+        kind = ir.FunctionType(_INTS.element, [_INTS])
+        name = f"llvm.vector.reduce.add.v{PANEL_WIDTH}i32"
         add_lanes = cgutils.get_or_insert_function(builder.module, kind, name)
-        with _for_cells(builder, *cells) as (cell, row):
-            terms = [builder.fmul(*pair, flags=_FUSED) for pair in zip(factors, row, strict=True)]
-            while len(terms) > 1:  # as a tree, since a chain would wait for each sum
-                pairs = zip(terms[::2], terms[1::2], strict=True)
-                terms = [builder.fadd(*pair, flags=_FUSED) for pair in pairs]
-            at = builder.gep(out.data, [cell])
-            added = builder.call(add_lanes, [builder.load(at), *terms], fastmath=("reassoc",))
-            builder.store(added, at)
+        lead = _prefetch_lead(builder, columns, end)
+        with cgutils.for_range(builder, end, start=first, intp=first.type) as loop:
+            row = builder.sext(_dense_row(builder, columns, dense, loop.index, lead), _INTS)
+            dot = builder.sitofp(builder.call(add_lanes, [builder.mul(row, factors)]), step.type)
+            at = builder.gep(out.data, [loop.index])
+            builder.store(builder.fadd(builder.load(at), builder.fmul(dot, step)), at)
 
-    return types.void(left, out, columns, dense, types.int64, types.int64), generate
+    return types.void(out, left, step, columns, dense, first, end), generate
 
 
 def _open_arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
@@ -117,30 +191,30 @@ def _open_arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     ]
 
 
-@contextmanager
-def _for_cells(builder: Any, columns: Any, dense: Any, first: Any, end: Any) -> Iterator[Any]:
-    """Emit a loop. Its body gets the cell's number, and its dense row as float32 vectors."""
-    index = first.type
-
-    def row_of(cell: Any) -> list[Any]:
-        column = builder.zext(builder.load(builder.gep(columns.data, [cell])), index)
-        start = builder.gep(dense.data, [builder.mul(column, index(PANEL_WORDS))])
-        return _vectors_at(builder, start, _WORDS, PANEL_WORDS)
-
-    room = builder.icmp_signed("<=", builder.add(end, index(_PREFETCH_CELLS)), columns.nitems)
-    lead = builder.select(room, index(_PREFETCH_CELLS), index(0))
-    with cgutils.for_range(builder, end, start=first, intp=index) as loop:
-        for line in row_of(builder.add(loop.index, lead))[:: 16 // _LANES]:
-            emit_prefetch(builder, line)
-        words = [builder.load(at, align=4) for at in row_of(loop.index)]
-        high = [builder.bitcast(part, _FLOATS) for part in words]
-        yield loop.index, [_low_halves(builder, part) for part in words] + high
+def _prefetch_lead(builder: Any, columns: Any, end: Any) -> Any:
+    """How far past the cells before `end` one may look, without leaving `columns`."""
+    lead = end.type(_PREFETCH_CELLS)
+    has_room = builder.icmp_signed("<=", builder.add(end, lead), columns.nitems)
+    return builder.select(has_room, lead, end.type(0))
 
 
-def _vectors_at(builder: Any, start: Any, kind: Any, n_values: int) -> list[Any]:
-    start = builder.bitcast(start, kind.as_pointer())
-    return [builder.gep(start, [_WORD(part)]) for part in range(n_values // _LANES)]
+def _dense_row(builder: Any, columns: Any, dense: Any, cell: Any, lead: Any) -> Any:
+    """Load the row of a panel that `cell` needs, and prefetch that of the cell `lead` ahead."""
+
+    def address(cell: Any) -> Any:
+        column = builder.zext(builder.load(builder.gep(columns.data, [cell])), cell.type)
+        return builder.gep(dense.data, [builder.mul(column, cell.type(PANEL_WIDTH))])
+
+    emit_prefetch(builder, address(builder.add(cell, lead)))
+    return _load(builder, address(cell), _BYTES)
 
 
-def _low_halves(builder: Any, words: Any) -> Any:
-    return builder.bitcast(builder.shl(words, _WORDS([16] * _LANES)), _FLOATS)
+def _load(builder: Any, address: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    """A vector with `value` in every lane."""
+    lanes = ir.VectorType(value.type, PANEL_WIDTH)(None)
+    lanes = builder.insert_element(lanes, value, _INTS.element(0))
+    return builder.shuffle_vector(lanes, lanes, _INTS(None))

@@ -1,27 +1,25 @@
-"""Random projection of the cells, sharpened by power iterations on the commonest rows.
+"""Random projection of the matrix, sharpened by power iterations on its commonest rows.
 
-With A those rows and Y random, each iteration makes Z = AᵀY and then an orthonormal Y from AZ
-(Halko, Martinsson and Tropp 2011). Between two iterations, the cells are damped by what Z
-predicts. AZ is close to UΣ²Qᵀ for A's leading singular vectors U, so a damped row a of any word
-has the vector a·Z·Q·Σ^(power − 2).
+With A those rows and Y random, an iteration makes Z = AᵀY and then an orthonormal Y from AZ
+(Halko, Martinsson and Tropp 2011). Two iterations on a few common rows give a first basis, by which
+the cells are damped. A last one runs on all the reliable rows. Its AZ is close to UΣ²Qᵀ for A's
+leading singular vectors U, so a damped row a of any word has the vector a·Z·Q·Σ^(power − 2).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import chain, pairwise
+from itertools import pairwise
+from operator import getitem
 
 import numpy as np
 
 from gibbsvec.embed.count.matrix import AssociationMatrix, RowBlock
-from gibbsvec.embed.count.species import Species
-from gibbsvec.embed.project.core import STEP, CoreMatrix
+from gibbsvec.embed.project.core import STEP, CoreMatrix, pack_for_transpose, product
 from gibbsvec.embed.project.damping import Damping
-from gibbsvec.embed.project.forms import form_axes
-from gibbsvec.embed.project.panels import PANEL_WIDTH, join_panels, pack
-from gibbsvec.embed.project.products import multiply
+from gibbsvec.embed.project.panels import PANEL_WIDTH, Panels
 from gibbsvec.embed.recipe import Recipe
-from gibbsvec.execution.executor import Executor, Ref, Task
+from gibbsvec.execution.executor import Executor, Ref
 from gibbsvec.execution.memory import release_freed_memory
 from gibbsvec.vectors.lengths import unit_rows
 
@@ -33,171 +31,169 @@ class Basis:
     """Maps rows of cells to vectors. Any reweighting of the same corpus can share it."""
 
     damping: Damping | None
-    columns: tuple[np.ndarray, ...]  # Z for each species, packed in panels
+    columns: tuple[Panels, ...]  # Z for each species
     rotation: np.ndarray  # float32 Q·Σ^(power − 2), a column for each dimension
     centre: np.ndarray  # float32 mean direction of the commonest words
 
     def project(self, block: RowBlock) -> np.ndarray:
         """The unit vector of each row."""
         if self.damping:
-            block = self.damping.apply(block, _product(block, self.damping.columns))
-        return _vectors(_product(block, self.columns), self.rotation, self.centre)
+            block = self.damping.apply(block, _coordinates(self.damping, block))
+        return _vectors(product(block, self.columns), self.rotation, self.centre)
 
 
 @dataclass(frozen=True)
 class _Iteration:
-    columns: tuple[np.ndarray, ...]  # Z
+    columns: tuple[Panels, ...]  # Z
     products: list[Ref]  # AZ, by blocks
     axes: np.ndarray  # Q
     singular_values: np.ndarray
 
 
+def fitted_rows(counts: np.ndarray, dim: int, recipe: Recipe) -> tuple[int, int]:
+    """How many of the commonest words the first basis is fitted to, and how many the last."""
+    core = recipe.core_rows(counts, dim)
+    return min(max(recipe.common_rows, 4 * dim), core), core
+
+
 def project(
-    matrix: AssociationMatrix, dim: int, seed: int, recipe: Recipe, executor: Executor
-) -> tuple[Basis, np.ndarray]:
-    """Fit a basis to the core rows, and give every row's unit vector on it."""
-    n_rows = matrix.edges[-1]
-    edges = matrix.edges[: matrix.edges.index(min(recipe.core_rows, n_rows)) + 1]
-    width = -(-(dim + _SPARE_DIMENSIONS) // PANEL_WIDTH) * PANEL_WIDTH
-    damping, fit = _fit_core(matrix, edges, width, seed, recipe, executor)
-    release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
-
-    rotation, centre = _orient(fit, edges, dim, recipe, executor)
-    basis = Basis(damping, fit.columns, rotation, centre)
-    shared, shared_rotation = executor.share(basis), executor.share(rotation)
-    others = [(shared, block) for block in matrix.blocks[len(edges) - 1 :]]
-    parts = chain(
-        executor.collect(STEP, _vectors, [(one, shared_rotation, centre) for one in fit.products]),
-        executor.collect(STEP, Basis.project, others),
-    )
-    vectors = np.empty((n_rows, dim), np.float32)
-    for part, (first, last) in zip(parts, pairwise(matrix.edges), strict=True):
-        vectors[first:last] = part
-    return basis, vectors
-
-
-def _orient(
-    fit: _Iteration, edges: list[int], dim: int, recipe: Recipe, executor: Executor
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rotation and centre of the `Basis`."""
-    n_rows, blocks = recipe.centre_rows, zip(fit.products, edges, strict=False)
-    common = [(product, n_rows - first) for product, first in blocks if first < n_rows]
-
-    def directions(rotation: np.ndarray) -> np.ndarray:
-        shared = executor.share(rotation)
-        tasks = [(product, shared, wanted) for product, wanted in common]
-        return np.concatenate(list(executor.collect(STEP, _first_directions, tasks)))
-
-    scales = fit.singular_values ** (recipe.singular_power - 2)
-    rotation = (fit.axes * scales)[:, :dim].astype(np.float32)
-    if recipe.form_stretch != 1:
-        plain = directions(rotation)
-        axes = form_axes(unit_rows(plain - plain.mean(axis=0)), recipe.form_axes, executor)
-        rotation = rotation + (recipe.form_stretch - 1) * rotation @ axes @ axes.T
-    return rotation, directions(rotation).mean(axis=0)
-
-
-def _fit_core(
     matrix: AssociationMatrix,
-    edges: list[int],
-    width: int,
+    rows: tuple[int, int],
+    dim: int,
     seed: int,
     recipe: Recipe,
     executor: Executor,
-) -> tuple[Damping | None, _Iteration]:
-    """The damping, and the last iteration."""
-    core = CoreMatrix(matrix.blocks[: len(edges) - 1], edges, matrix.species, executor)
-    draws = [(n_rows, width, seed, block) for block, n_rows in enumerate(np.diff(edges).tolist())]
-    rows = join_panels(executor.collect(STEP, _random_rows, draws), edges[-1], width)
-    rows = _whiten(_iterate(core, rows, draws), edges, executor)
-    for _ in range(recipe.first_iterations - 2):
-        rows = _whiten(_iterate(core, rows), edges, executor)
-    fit, damping = _iterate(core, rows), None
-    rows = _whiten(fit, edges, executor)
-    if any(one.damping for one in matrix.species):
-        damping = _damping(fit, matrix.species, core.weights)
-        shared = executor.share(damping)
-        tasks = [(shared, *both) for both in zip(core.blocks, fit.products, strict=True)]
-        del core  # its transposed blocks make way for the damped ones
-        core = CoreMatrix(
-            executor.keep(STEP, Damping.apply, tasks), edges, matrix.species, executor
-        )
-        del tasks
-    del fit
-    for _ in range(recipe.last_iterations - 1):
-        rows = _whiten(_iterate(core, rows), edges, executor)
-    return damping, _iterate(core, rows)
+) -> tuple[Basis, np.ndarray]:
+    """Fit a basis to the `fitted_rows`, and give every row's unit vector. Uses up the blocks."""
+    n_common, n_core = (matrix.edges.index(n_rows) for n_rows in rows)
+    common = CoreMatrix(matrix.blocks[:n_common], rows[0], matrix.species, executor)
+    width = -(-(dim + _SPARE_DIMENSIONS) // PANEL_WIDTH) * PANEL_WIDTH
+    first = _first_basis(common, width, seed)
+
+    # A first basis that rests on most of the reliable words rebuilds their noise too.
+    strength = recipe.damping * max(1 - 2 * rows[0] / rows[1], 0)
+    pairs = zip(matrix.species, common.weights.tolist(), strict=True)
+    strengths = tuple(strength * one.knee / weight if weight else 0 for one, weight in pairs)
+    inverse_gram = first.axes / first.singular_values**2 @ first.axes.T
+    damping = Damping(first.columns, inverse_gram.astype(np.float32), strengths)
+    known = [*first.products, *[None] * (n_core - n_common)]
+    del common, first
+
+    blocks, factors = _damp_core(damping, matrix.blocks, known, executor)
+    last = _iterate(CoreMatrix(blocks, rows[1], matrix.species, executor), factors)
+    del blocks, factors
+    release_freed_memory(wait=False)  # or the vectors would come on top of the core's holes
+
+    scales = last.singular_values ** (recipe.singular_power - 2)
+    rotation = (last.axes * scales)[:, :dim].astype(np.float32)
+    tasks = [(one, executor.share(rotation)) for one in last.products[:n_common]]
+    centre = sum(executor.collect(STEP, _summed_directions, tasks), np.zeros(dim)) / rows[0]
+    basis = Basis(damping if strength else None, last.columns, rotation, centre.astype(np.float32))
+    return basis, _all_vectors(basis, last.products, matrix, executor)
 
 
-def _damping(fit: _Iteration, species: Sequence[Species], weights: np.ndarray) -> Damping:
-    pairs = zip(species, weights.tolist(), strict=True)
-    strengths = tuple(one.damping / weight if weight else 0 for one, weight in pairs)
-    inverse_gram = fit.axes / fit.singular_values**2 @ fit.axes.T
-    return Damping(fit.columns, inverse_gram.astype(np.float32), strengths)
+def _first_basis(core: CoreMatrix, width: int, seed: int) -> _Iteration:
+    draws = [(block, width, seed, number) for number, block in enumerate(core.blocks)]
+    rough = _iterate(core, core.executor.keep(STEP, _random_factors, draws), seed)
+    whitening = core.executor.share((rough.axes / rough.singular_values**2).astype(np.float32))
+    tasks = [(*both, whitening) for both in zip(core.blocks, rough.products, strict=True)]
+    del rough
+    return _iterate(core, core.executor.keep(STEP, _whitened_factors, tasks))
 
 
-def _iterate(core: CoreMatrix, rows: np.ndarray, draws: Sequence[Task] = ()) -> _Iteration:
-    """One iteration from the packed Y. If that is random, `draws` says how each block was drawn."""
-    executor, columns = core.executor, core.transposed_product(rows)
+def _iterate(core: CoreMatrix, factors: list[Ref], seed: int | None = None) -> _Iteration:
+    """One iteration from Y. If that is random, `seed` is what it was drawn with."""
+    executor, columns = core.executor, core.transposed_product(factors)
     shared = executor.share(columns)
-    if draws:
-        tasks = [(block, shared, *draw) for block, draw in zip(core.blocks, draws, strict=True)]
-        products = executor.keep(STEP, _shifted_product, tasks)
+    if seed is None:
+        products = executor.keep(STEP, product, [(block, shared) for block in core.blocks])
     else:
-        products = executor.keep(STEP, _product, [(block, shared) for block in core.blocks])
-    gram = reduce(np.add, executor.collect(STEP, _gram, [(product,) for product in products]))
-    return _Iteration(columns, products, *_principal_axes(gram))
+        tasks = [(block, shared, seed, number) for number, block in enumerate(core.blocks)]
+        products = executor.keep(STEP, _shifted_product, tasks)
+    gram = reduce(np.add, executor.collect(STEP, _gram, [(one,) for one in products]))
+    values, axes = np.linalg.eigh(gram.astype(np.float64))  # (AZ)ᵀAZ = QΣ⁴Qᵀ
+    # A small corpus may have fewer directions than dimensions. The floor keeps the rest near zero.
+    singular_values = values[::-1].clip(min=1e-9 * values[-1]) ** 0.25
+    return _Iteration(columns, products, axes[:, ::-1], singular_values)
 
 
-def _whiten(fit: _Iteration, edges: list[int], executor: Executor) -> np.ndarray:
-    """The orthonormal Y from AZ, packed."""
-    whitening = executor.share((fit.axes / fit.singular_values**2).astype(np.float32))
-    parts = executor.collect(STEP, _whitened_rows, [(one, whitening) for one in fit.products])
-    return join_panels(parts, edges[-1], len(fit.axes))
+def _damp_core(
+    damping: Damping, blocks: list[Ref], products: list[Ref], executor: Executor
+) -> tuple[list[Ref], list[Ref]]:
+    """Take a block from `blocks` for each of `products`, which are None where not yet known.
+
+    Returns the damped blocks, and their coordinates on the first basis as the next Y.
+    """
+    shared = executor.share(damping)
+    tasks = ((shared, blocks.pop(0), products.pop(0)) for _ in range(len(products)))
+    pairs = executor.keep(STEP, _damp_block, tasks)
+    damped, factors = ([(pair, side) for pair in pairs] for side in (0, 1))
+    return executor.keep(STEP, getitem, damped), executor.keep(STEP, getitem, factors)
 
 
-def _product(block: RowBlock, columns: Sequence[np.ndarray]) -> np.ndarray:
-    sums = np.zeros((len(block.cells[0]), len(columns[0]) * PANEL_WIDTH), np.float32)
-    for rows, panels in zip(block.cells, columns, strict=True):
-        multiply(rows, panels, sums)
-    return sums
+def _damp_block(
+    damping: Damping, block: RowBlock, known_product: np.ndarray | None
+) -> tuple[RowBlock, tuple[Panels, ...]]:
+    coordinates = _coordinates(damping, block, known_product)
+    damped = damping.apply(block, coordinates)
+    return damped, pack_for_transpose(damped, coordinates)
 
 
-def _shifted_product(block: RowBlock, columns: Sequence[np.ndarray], *draw: int) -> np.ndarray:
+def _coordinates(
+    damping: Damping, block: RowBlock, known_product: np.ndarray | None = None
+) -> np.ndarray:
+    found = product(block, damping.columns) if known_product is None else known_product
+    return found @ damping.inverse_gram
+
+
+def _all_vectors(
+    basis: Basis, products: list[Ref], matrix: AssociationMatrix, executor: Executor
+) -> np.ndarray:
+    """From the core's `products` and the other rows' blocks, each freed once it is used."""
+
+    def parts() -> Iterator[np.ndarray]:
+        shared, rotation = executor.share(basis), executor.share(basis.rotation)
+        core = ((products.pop(0), rotation, basis.centre) for _ in range(len(products)))
+        yield from executor.collect(STEP, _vectors, core)
+        others = ((shared, matrix.blocks.pop(0)) for _ in range(len(matrix.blocks)))
+        yield from executor.collect(STEP, Basis.project, others)
+
+    vectors = np.empty((matrix.edges[-1], len(basis.centre)), np.float32)
+    for part, (first, last) in zip(parts(), pairwise(matrix.edges), strict=True):
+        vectors[first:last] = part
+    return vectors
+
+
+def _uniform(block: RowBlock, width: int, seed: int, number: int) -> np.ndarray:
+    return np.random.default_rng([seed, number]).random((len(block[0]), width), np.float32) - 0.5
+
+
+def _random_factors(block: RowBlock, *draw: int) -> tuple[Panels, ...]:
+    return pack_for_transpose(block, _uniform(block, *draw))
+
+
+def _shifted_product(block: RowBlock, columns: tuple[Panels, ...], *draw: int) -> np.ndarray:
     """(AAᵀ − 1)·Y. Most of a random Y lies along noise, whose eigenvalues are near that 1."""
-    return _product(block, columns) - _uniform(*draw)
+    return product(block, columns) - _uniform(block, len(columns[0].steps), *draw)
 
 
-def _uniform(n_rows: int, width: int, seed: int, block: int) -> np.ndarray:
-    return np.random.default_rng([seed, block]).random((n_rows, width), np.float32) - 0.5
+def _whitened_factors(
+    block: RowBlock, rows: np.ndarray, whitening: np.ndarray
+) -> tuple[Panels, ...]:
+    return pack_for_transpose(block, rows @ whitening)
 
 
-def _random_rows(*draw: int) -> np.ndarray:
-    return pack(_uniform(*draw))
-
-
-def _gram(product: np.ndarray) -> np.ndarray:
+def _gram(rows: np.ndarray) -> np.ndarray:
     # A value sent between machines may be unaligned, and NumPy would then round another way.
-    rows = np.require(product, requirements="A")
+    rows = np.require(rows, requirements="A")
     return rows.T @ rows
 
 
-def _principal_axes(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Q and Σ from (AZ)ᵀAZ = QΣ⁴Qᵀ, largest first."""
-    values, axes = np.linalg.eigh(gram.astype(np.float64))
-    # A small corpus may have fewer directions than dimensions. The floor keeps the rest near zero.
-    return axes[:, ::-1], values[::-1].clip(min=1e-9 * values[-1]) ** 0.25
+def _summed_directions(rows: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    return unit_rows(rows @ rotation).sum(axis=0, dtype=np.float64)
 
 
-def _whitened_rows(product: np.ndarray, whitening: np.ndarray) -> np.ndarray:
-    return pack(product @ whitening)
-
-
-def _first_directions(product: np.ndarray, rotation: np.ndarray, n_rows: int) -> np.ndarray:
-    return unit_rows(product[:n_rows] @ rotation)
-
-
-def _vectors(product: np.ndarray, rotation: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    vectors = unit_rows(product @ rotation)
-    vectors[product.any(axis=1)] -= centre  # a word with no contexts keeps a zero vector
-    return unit_rows(vectors)
+def _vectors(rows: np.ndarray, rotation: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    vectors = unit_rows(rows @ rotation)
+    has_contexts = rows.any(axis=1, keepdims=True)
+    return unit_rows(np.subtract(vectors, centre, out=vectors, where=has_contexts))

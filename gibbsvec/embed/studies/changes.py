@@ -53,7 +53,7 @@ class SliceComparer:
             members = (labels == part).astype(np.float64)
             counts = members @ self._counts
             rows = np.flatnonzero(counts >= self.min_count)
-            vectors = np.zeros((0, self.fitted.settings.dim), np.float32)
+            vectors = np.zeros((0, self.fitted.fit.embedding.dim), np.float32)
             if len(rows):
                 indexes = reweighted(self._sample, members)
                 chosen = [[select_rows(index, rows)[0] for index in shard] for shard in indexes]
@@ -69,7 +69,7 @@ class SliceComparer:
         """
         n_words = self._counts.shape[1]
         total, squares, n_slices = np.zeros((3, n_words))
-        resultant = np.zeros((n_words, self.fitted.settings.dim))
+        resultant = np.zeros((n_words, self.fitted.fit.embedding.dim))
         for part in self.slice_vectors(labels):
             counts = part.counts[part.rows]
             resultant[part.rows] += counts[:, None] * part.vectors

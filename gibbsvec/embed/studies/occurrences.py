@@ -78,13 +78,14 @@ def find_occurrences(
     seed: int,
     units: ShardMicrostates,
 ) -> list[Occurrences]:
-    """Like `index_shard`. Each of `units` must be made of whole microstates."""
+    """`index_shard` for each species. Each of `units` must be made of whole microstates."""
     # The index copies each sentence's weight to its occurrences, so its number can ride there.
     numbered = replace(shard, weights=np.arange(len(shard.breaks), dtype=np.float64))
     weights = np.ones(len(shard.breaks)) if shard.weights is None else shard.weights
     sentence_units = units.numbers(shard).astype(np.uint32)
     found = []
-    for index in index_shard(before, numbered, after, place, boundary, vocabulary, species, seed):
+    for contexts in species:
+        index = index_shard(before, numbered, after, place, boundary, vocabulary, contexts, seed)
         sentences = index.weights.astype(np.int32)
         weighted = replace(index, weights=weights.astype(np.float32)[sentences])
         found.append(Occurrences(weighted, sentence_units[sentences]))

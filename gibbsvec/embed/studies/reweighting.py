@@ -16,7 +16,8 @@ from gibbsvec.corpus.shard import Break, Corpus
 from gibbsvec.corpus.vocabulary import Vocabulary
 from gibbsvec.embed.count.blocks import block_edges
 from gibbsvec.embed.count.indexing import ShardIndex, index_tasks
-from gibbsvec.embed.count.matrix import Plan, build_block, plan_weighting
+from gibbsvec.embed.count.matrix import count_cells
+from gibbsvec.embed.count.weighting import Weighting
 from gibbsvec.embed.ensemble.microstates import Microstates, count_matrix
 from gibbsvec.embed.ensemble.settings import UNITS, EnsembleSettings
 from gibbsvec.embed.ensemble.weights import WeighedCorpus
@@ -37,6 +38,8 @@ SubsampledIndex = list[list[Occurrences]]
 """One subsampling of the corpus: for each shard, the occurrences for each species."""
 
 Indexes = list[list[ShardIndex]]
+Plan = list[Weighting]
+"""How each species' counts become cells."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,17 @@ class ReweightableFit:
 
     def plan(self, indexes: Indexes) -> Plan:
         """How each species' counts become cells, given how often its columns occur in `indexes`."""
-        occupations = (
-            np.sum([index.occupation(one.contexts.n_words) for index in shards], 0)
+        return [
+            one.weighting(np.sum([index.occupation(one.contexts.n_words) for index in shards], 0))
             for one, shards in zip(self.fit.species, zip(*indexes, strict=True), strict=True)
-        )
-        return plan_weighting(self.fit.species, occupations)
+        ]
 
     def project(self, indexes: Indexes, plan: Plan, counts: np.ndarray) -> np.ndarray:
         """Unit vectors, before letters, for the first rows of `indexes`, which have `counts`."""
-        spans = pairwise(block_edges(counts, len(counts), [contexts for contexts, _ in plan]))
-        blocks = (build_block(indexes, plan, first, last) for first, last in spans)
+        contexts = [one.contexts for one in self.fit.species]
+        by_species = list(zip(zip(*indexes, strict=True), contexts, plan, strict=True))
+        spans = pairwise(block_edges(counts, contexts))
+        blocks = (tuple(count_cells(*one, *span) for one in by_species) for span in spans)
         return np.concatenate(list(map(cast(Basis, self.fit.basis).project, blocks)))
 
 

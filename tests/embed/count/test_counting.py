@@ -53,8 +53,8 @@ def make_corpus(weighted_sentences, cuts, executor):
 
 
 def count(corpus, vocabulary, contexts, executor, seed=0):
-    tasks = index_tasks(corpus, Break.SENTENCE, vocabulary, (contexts,), seed)
-    indexes = [index for (index,) in executor.collect("", index_shard, tasks)]
+    tasks = index_tasks(corpus, Break.SENTENCE, vocabulary, contexts, seed)
+    indexes = list(executor.collect("", index_shard, tasks))
     found = Counter()
     halves = [(0, len(vocabulary) // 2), (len(vocabulary) // 2, len(vocabulary))]
     blocks = executor.collect("", count_rows, [(indexes, contexts, *half) for half in halves])

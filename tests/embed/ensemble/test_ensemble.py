@@ -62,10 +62,8 @@ def test_the_counter_with_a_flat_kernel_gives_the_hessian(
     vocabulary = build_vocabulary(corpus, 1, executor)
     size, offsets = len(vocabulary), (*range(-15, 0), *range(1, 16))
     flat = Contexts(offsets, (1.0,) * len(offsets), size, np.ones(size, np.float32))
-    tasks = index_tasks(corpus, 1, vocabulary, (flat,), 0)
-    rows = count_rows(
-        [index for [index] in executor.collect("", index_shard, tasks)], flat, 0, size
-    )
+    tasks = index_tasks(corpus, 1, vocabulary, flat, 0)
+    rows = count_rows(list(executor.collect("", index_shard, tasks)), flat, 0, size)
     pairs = np.zeros((size, size))
     pairs[np.repeat(np.arange(size), np.diff(rows.starts)), rows.columns] = rows.values
 

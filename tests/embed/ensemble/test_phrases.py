@@ -23,7 +23,12 @@ def lines(filler):
 
 
 def phrases_of(texts, **options):
-    return {word for word in gibbsvec.train(texts, dim=2, threads=1, **options) if "_" in word}
+    """By the paper preset, in which a phrase that is a whole sentence still has contexts."""
+    return {
+        word
+        for word in gibbsvec.train(texts, dim=2, threads=1, preset="paper", **options)
+        if "_" in word
+    }
 
 
 def test_only_strongly_correlated_neighbours_are_joined(sharding, filler, prepared, read_back):

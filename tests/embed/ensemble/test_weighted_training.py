@@ -26,8 +26,8 @@ def test_weight_three_counts_as_three_copies(texts, prepared, executor):
         words, found = vocabulary.words.strings(), {}
         for species in plan_species(vocabulary.counts, TrainSettings(subsample=0), Recipe()):
             contexts = species.contexts
-            tasks = index_tasks(corpus, 1, vocabulary, (contexts,), 0)
-            indexes = [index for [index] in executor.collect("", index_shard, tasks)]
+            tasks = index_tasks(corpus, 1, vocabulary, contexts, 0)
+            indexes = list(executor.collect("", index_shard, tasks))
             counts = count_rows(indexes, contexts, 0, len(words))
             rows = np.repeat(np.arange(len(words)), np.diff(counts.starts))
             for row, column, value in zip(rows, counts.columns, counts.values, strict=True):

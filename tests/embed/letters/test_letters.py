@@ -76,41 +76,47 @@ def test_true_forms_move_together_and_look_alikes_stay(language):
     assert unrelated == pytest.approx(before[2], abs=1e-6)
 
 
-def test_a_rare_word_is_not_the_base_of_a_common_one(language):
+def test_common_words_with_unlike_contexts_stay_apart(language):
+    """As "war" and "ward" must, however good their rule is."""
     words, vectors, counts = language
-    counts[0], counts[len(STEMS)] = 5, 5000
+    pair = [0, len(STEMS)]
+    counts[pair] = 1000
+    vectors[len(STEMS)] = unit_rows(np.random.default_rng(1).standard_normal((1, 400)))
     blended = blend_relatives(vectors, counts, find_relatives(words), 1, Recipe())
-    assert blended[0] == pytest.approx(vectors[0], abs=1e-3)
+    assert blended[pair] == pytest.approx(vectors[pair], abs=1e-6)
     assert blended[len(STEMS) + 1] != pytest.approx(vectors[len(STEMS) + 1], abs=1e-2)
 
 
-def test_blend_follows_its_formula(language):
+@pytest.mark.parametrize("plural_count", [6, 6000])
+def test_blend_follows_its_formula(language, plural_count):
     words, vectors, counts = language
-    counts[: len(STEMS) : 3] = 2
-    found = find_relatives(words)
-    reliability = counts / (counts + Recipe().half_reliable_count)
-    sums, totals = np.zeros(vectors.shape), np.full(len(words), Recipe().pooling_prior)
+    counts[: len(STEMS) : 3], counts[len(STEMS) : 2 * len(STEMS)] = 2, plural_count
+    found, recipe = find_relatives(words), Recipe()
+    ends = recipe.unrelated_cosine, recipe.related_cosine
+    reliability = counts / (counts + recipe.reliable_count)
+    meanings, forms, totals = np.zeros(vectors.shape), np.zeros(vectors.shape), np.ones(len(words))
     for rule in set(found.rules):
-        pairs = list(
-            zip(*(side[found.rules == rule] for side in (found.bases, found.derived)), strict=True)
-        )
+        pairs = np.column_stack([found.bases, found.derived])[found.rules == rule]
         cosines = np.array([vectors[i] @ vectors[j] for i, j in pairs])
-        mean = cosines.sum() / (len(pairs) + Recipe().trust_prior)
-        trust = np.interp(mean, Recipe().rule_cosines, (0, 1)) * np.interp(
-            cosines, Recipe().pair_cosines, (0, 1)
-        )
-        trust /= [1 + (counts[j] / counts[i] / Recipe().doubtful_ratio) ** 2 for i, j in pairs]
+        evidence = reliability[pairs].prod(axis=1)
+        mean = cosines @ evidence**0.5 / (evidence.sum() + recipe.rule_prior)
+        own = cosines / evidence**0.5 + (1 - evidence) * np.mean(ends)
+        trust = np.interp(mean, ends, (0, 1)) * np.interp(own, ends, (0, 1))
+        if trust @ np.log(counts[pairs]) @ [-1, 1] > 0:
+            pairs = pairs[:, ::-1]
         offset = unit_rows(trust[None] @ [vectors[j] - vectors[i] for i, j in pairs])[0]
-        offset *= trust.sum() / (trust.sum() + Recipe().offset_prior)
-        for (i, j), weight in zip(pairs, trust * np.sqrt(max(mean, 0)), strict=True):
-            for word, other, stretch in (
-                (j, i, Recipe().derived_stretch),
-                (i, j, -Recipe().base_stretch),
-            ):
-                sums[word] += weight * reliability[other] * (vectors[other] + stretch * offset)
+        offset *= trust.sum() / (trust.sum() + recipe.rule_prior)
+        for (i, j), weight in zip(pairs, trust, strict=True):
+            for word, other, side in ((j, i, 1), (i, j, -recipe.base_offset)):
+                meanings[word] += weight * reliability[other] * vectors[other]
+                forms[word] += weight * reliability[other] * side * offset
                 totals[word] += weight * reliability[other]
-    expected = unit_rows(vectors + sums / (reliability * totals)[:, None])
-    assert blend_relatives(vectors, counts, found, 1, Recipe()) == pytest.approx(expected, abs=1e-5)
+    mobility = np.sqrt(recipe.pooling_count / counts)
+    meanings = vectors + meanings * (mobility / totals)[:, None]
+    forms *= (mobility**0.75 / totals)[:, None]
+    size = np.sqrt(np.mean((forms**2).sum(axis=1) / (meanings**2).sum(axis=1)))
+    expected = unit_rows(meanings + recipe.offset_length / size * forms)
+    assert blend_relatives(vectors, counts, found, 1, recipe) == pytest.approx(expected, abs=1e-4)
 
 
 def test_an_unseen_word_takes_after_the_words_spelt_like_it():

@@ -7,6 +7,7 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed.count.matrix import associate
 from gibbsvec.embed.count.moments import SecondMoments
+from gibbsvec.embed.count.sparse import stack
 from gibbsvec.embed.count.species import plan_species
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.weights import WeighedCorpus, weigh_microstates
@@ -50,17 +51,10 @@ def cells_of():
         )
         vocabulary = build_vocabulary(encoded, 5, executor)
         species = plan_species(vocabulary.counts, TrainSettings(), Recipe())
-        cells = associate(
-            SecondMoments(
-                WeighedCorpus(encoded, vocabulary, ensemble.boundary),
-                species,
-                Recipe.core_rows,
-                1,
-                executor,
-            )
-        )
+        weighed = WeighedCorpus(encoded, vocabulary, ensemble.boundary)
+        cells = associate(SecondMoments(weighed, species, 1, executor), ends=[100])
         blocks = executor.collect("", lambda block: block, [(ref,) for ref in cells.blocks])
-        parts = [part for block in blocks for part in block.cells]
-        return [np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])]
+        whole = map(stack, zip(*blocks, strict=True))
+        return [[*vars(part.levels).values(), part.steps] for part in whole]
 
     return build

@@ -92,7 +92,7 @@ def test_segments_give_the_same_cells(corpus, cells_of, tmp_path, monkeypatch, o
         executor = LocalExecutor(2, INTERPRETER_BYTES + TASK_BYTES, tmp_path)
         np.testing.assert_equal(cells_of(corpus, executor, **options), expected)
     executor.close()
-    assert "Counting, part 3 of 4" in steps or "Counting, part 3 of 3" in steps
+    assert any(re.fullmatch(r"Counting, part 3 of \d of the words", step) for step in steps)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -161,7 +161,7 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
     import resource
 
     before, work = contents(tmp_path / "model"), ("--work-folder", tmp_path / "work")
-    done = run_signalled(signal.SIGKILL, "Counting", *spilling, *work)
+    done = run_signalled(signal.SIGKILL, "Joining blocks", *spilling, *work)
     assert done.returncode == -signal.SIGKILL and any((tmp_path / "scratch").iterdir())
     assert contents(tmp_path / "model") == before
 
@@ -177,8 +177,8 @@ def test_a_killed_run_is_resumed_and_cleared_up(spilling, run_cli, corpus, tmp_p
     np.testing.assert_array_equal(gibbsvec.load(tmp_path / "model").vectors, expected.vectors)
 
 
-def test_strips_taken_a_few_at_a_time_give_the_same_vectors(corpus, monkeypatch):
-    monkeypatch.setattr(matrix, "_CELLS_IN_MERGED_BLOCK", 50_000)
+def test_blocks_taken_a_few_at_a_time_give_the_same_vectors(corpus, monkeypatch):
+    monkeypatch.setattr(matrix, "_CELLS_IN_JOINED_BLOCK", 50_000)
     expected = gibbsvec.train(corpus, dim=16)
     monkeypatch.setattr(core, "_BLOCKS_IN_TASK", 2)
     np.testing.assert_array_equal(gibbsvec.train(corpus, dim=16).vectors, expected.vectors)

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from gibbsvec.corpus.read import shard_texts
 from gibbsvec.embed.recipe import Recipe
+from gibbsvec.embed.studies import reweighting
 from gibbsvec.embed.studies.reweighting import SETTINGS, open_reweightable_fit, reweighted
 from gibbsvec.runtime.settings import split_options
 
@@ -28,19 +29,18 @@ def test_equal_factors_give_the_model_back(write_documents, energy):
         sample, rows = fitted.sample(0), np.array([0, 7, 8, 150])
         plan = fitted.plan(reweighted(sample, np.ones(6)))
         narrowed = [[one.of_rows(rows) for one in shard] for shard in sample]
-        vectors = fitted.project(reweighted(narrowed, np.full(6, 4.0)), plan, np.ones(4))
+        vectors = fitted.project(reweighted(narrowed, np.ones(6)), plan, np.ones(4))
         assert_allclose(vectors, fitted.fit.embedding.vectors[rows], atol=2e-3)
 
 
-@pytest.mark.parametrize("n_tokens", [64e6, 1e6])
-def test_a_reweighting_has_the_constants_of_the_corpus_size(monkeypatch, write_documents, n_tokens):
-    def for_corpus(recipe, _, dim, usual=Recipe.for_corpus):
-        return replace(usual(recipe, n_tokens, dim), smoothing=0.5, expected_prior=0.04)
-
-    monkeypatch.setattr(Recipe, "for_corpus", for_corpus)
+@pytest.mark.usefixtures("damped")
+def test_a_reweighting_has_the_constants_of_its_fit(monkeypatch, write_documents):
+    recipe = Recipe(smoothing=0.4, prior=0.5, cutoff=0.05, word_knee=2, position_share=2)
+    monkeypatch.setattr(reweighting, "fit", partial(reweighting.fit, recipe=recipe))
     with study_of(write_documents(6, 0)) as fitted:
         indexes, counts = reweighted(fitted.sample(0), np.ones(6)), fitted.vocabulary.counts
         vectors = fitted.project(indexes, fitted.plan(indexes), counts)
+        assert fitted.fit.embedding.settings["recipe"]["prior"] == 0.5
         assert_allclose(vectors, fitted.fit.embedding.vectors, atol=2e-3)
 
 
