@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from gibbsvec.corpus.doubts import settle_doubts
 from gibbsvec.corpus.read.given import OptionColumn
 from gibbsvec.corpus.read.inputs import Inputs
@@ -14,7 +16,7 @@ from gibbsvec.corpus.read.markup_files import open_processes
 from gibbsvec.corpus.read.shard_texts import ShardText
 from gibbsvec.corpus.read.sources import Source
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.shard import Break, Corpus, Shard
+from gibbsvec.corpus.shard import Break, Corpus, Shard, Spans
 from gibbsvec.corpus.sharding import encode_shard
 from gibbsvec.corpus.text.custom import Tokenizer
 from gibbsvec.corpus.text.scanner import LONGEST_TOKEN
@@ -32,12 +34,14 @@ def encode_corpus(
     tokenizer: Tokenizer | None = None,
     columns: Sequence[str] | None = (),
     metadata: Any = None,
+    keep_text: bool = False,
 ) -> Corpus:
     """Read and tokenise a corpus.
 
     `source` is a file, folder, pattern or URL; a table; or an iterable of paths, texts or token
     lists. Each shard carries the metadata `columns`, or all of them for None. They come from the
-    corpus's own tables, or from `metadata`: a table with a row for each file or text.
+    corpus's own tables, or from `metadata`: a table with a row for each file or text. With
+    `keep_text`, it also carries its text as `written`, to be quoted.
     """
     if tokenizer is not None and not callable(tokenizer):
         raise InputError(f"the tokenizer must be a function, not {type(tokenizer).__name__}")
@@ -45,7 +49,7 @@ def encode_corpus(
         source, replace(settings, given_tokens=tokenizer is not None), columns, metadata
     )
     read = partial(_read, settings=inputs.settings)
-    encode = partial(_encode, settings=inputs.settings, tokenizer=tokenizer)
+    encode = partial(_encode, settings=inputs.settings, tokenizer=tokenizer, keep_text=keep_text)
     with _offering_choices(columns), open_processes(inputs.markup_files, executor) as map_markup:
         shards = executor.keep_streams("Reading text", read, encode, inputs.sources(map_markup))
     outlines = list(executor.collect("Reading text", _outline, [(ref,) for ref in shards]))
@@ -72,10 +76,16 @@ def _read(source: Source, settings: TextSettings) -> Iterator[Task]:
     return ((part,) for part in source.read(settings))
 
 
-def _encode(part: ShardText | Shard, settings: TextSettings, tokenizer: Tokenizer | None) -> Shard:
+def _encode(
+    part: ShardText | Shard, settings: TextSettings, tokenizer: Tokenizer | None, keep_text: bool
+) -> Shard:
     if isinstance(part, Shard):
         return part
-    return replace(encode_shard(part, settings, tokenizer), given_tokens=part.tokenized)
+    shard = replace(encode_shard(part, settings, tokenizer), given_tokens=part.tokenized)
+    if not keep_text:
+        return shard
+    letters, bounds = np.frombuffer(part.text, np.uint8), part.bounds.clip(*part.keep)
+    return replace(shard, written=Spans(letters, bounds[:-1], bounds[1:]))
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,8 @@ class Shard:
     # use only until phrases have been joined.
     pauses: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
     doubts: Doubts | None = None  # of use only until the whole corpus has been read
+    # If it was asked for, and the input had it: this shard's part of each document, empty ones too.
+    written: Spans | None = None
 
     def __post_init__(self) -> None:
         narrowest = np.uint16 if len(self.words) <= 2**16 else np.int32

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gibbsvec.corpus.document_columns import FILE, select_columns
+from gibbsvec.corpus.document_columns import FILE, OTHERS, select_columns
 from gibbsvec.corpus.read.listing import File
 from gibbsvec.io.files import suffixes
 from gibbsvec.io.tables.names import folded
@@ -56,7 +56,7 @@ class Metadata:
             raise InputError(f"metadata has {len(self._table)} rows for {self._texts} texts")
 
     def _select(self, rows: pa.Table | None, files: Sequence[str | None]) -> pa.Table:
-        if rows is None and (lacking := set(self._columns or ()) - {FILE}):
+        if rows is None and (lacking := set(self._columns or ()) - {FILE, OTHERS}):
             raise InputError(
                 f"plain text has no column {min(lacking)!r}; "
                 "give a table of texts, or describe the files with --metadata"

@@ -87,7 +87,7 @@ class TableRows:
 
             for rows in chain(opening, batches):
                 if columns is None or columns:
-                    named = rows.drop_columns([text] if columns is None else [])
+                    named = rows.drop_columns([] if text in (columns or ()) else [text])
                     waiting.append(select_columns(named, columns, [self.name] * len(rows)))
                 yield from self._texts(rows[text], text, are_tokens)
 
@@ -102,13 +102,13 @@ class TableRows:
             yield replace(raw, tokenized=are_tokens, metadata=metadata)
 
     def _batches(self, text: str, encoding: str) -> Iterator[pa.Table]:
-        from gibbsvec.corpus.document_columns import FILE
+        from gibbsvec.corpus.document_columns import FILE, OTHERS
         from gibbsvec.io.tables.reader import read_batches
 
         return read_batches(
             self.table,
-            [text, *(name for name in self.columns or () if name not in (text, FILE))],
-            others=self.columns is None or FILE in self.columns,
+            [text, *(name for name in self.columns or () if name not in (text, FILE, OTHERS))],
+            others=self.columns is None or not {FILE, OTHERS}.isdisjoint(self.columns),
             nested=[text],
             encoding=encoding,
             row_groups=self.row_groups,
