@@ -1,4 +1,4 @@
-"""Print the tables of docs/comparison-results.md, with `compare`'s default options.
+"""Print the tables of docs/comparison-results.md.
 
     python benchmarks/families.py GIBBSVEC_MODEL WORD2VEC_FILE [--tasks NAME...] [--reports FOLDER]
 
@@ -21,6 +21,7 @@ TABLES = (
         "circa": ("circa", {}),
         "circa with context": ("circa", {"with_context": True}),
         "chaosnli": ("chaosnli", {}),
+        "chaosnli in 5 folds": ("chaosnli", {"folds": 5}),
         "Banking77": (
             TEXTS / "banking77.tsv",
             {"utterance": "text", "meaning": "label", "split": "split"},
@@ -84,7 +85,7 @@ def bits_column(comparison):
 def on_item_ids(task):
     """The control that can only memorise: `random`, with each text replaced by a serial number."""
     sample = task.sample
-    ids = [f"item{code:07}" for code in sample.utterances]
+    ids = [f"item{code:07}" for code in task.text_codes]  # which sort alike, and so split alike
     table = {"utterance": ids, "meaning": task.labels[sample.meanings], "count": sample.counts}
     comparison = compare(table, "random")
     print(comparison, end="\n\n", file=sys.stderr, flush=True)
@@ -120,7 +121,7 @@ def main():
             columns[name] = column(comparison)
             if name in ("circa", "chaosnli"):
                 columns[name]["*random, on item ids*"] = on_item_ids(comparison.task)
-            if task == "chaosnli":
+            if name == "chaosnli":
                 columns["chaosnli, bits"] = bits_column(comparison)
         if columns:
             print_table(columns)

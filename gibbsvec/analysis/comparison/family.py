@@ -17,6 +17,7 @@ from gibbsvec.analysis.comparison.scoring import Estimate
 from gibbsvec.analysis.comparison.splits import Splits, Trial
 from gibbsvec.analysis.comparison.task_bounds import has_single_labels
 from gibbsvec.analysis.featurizers.protocol import Features, Matrix, View
+from gibbsvec.analysis.probes.metrics import headline_metric, r_squared
 from gibbsvec.analysis.probes.networks import REFERENCE
 from gibbsvec.analysis.probes.probe import Probe
 from gibbsvec.analysis.probes.ridge import fit_ridge
@@ -61,7 +62,7 @@ def probe_family(
     scores = Scores(
         layers,
         [layer.layer for layer in layers].index(depth),
-        scorer.estimates(controls),
+        scorer.controls(controls),
         known,
         metrics,
         scorer.curve(sweeps[0], splits.tested_on == "new", device, name),
@@ -88,6 +89,13 @@ class _Scorer:
         """The headline metric at each ε."""
         answers = self._held_out_answers(fits)
         return [self.trial.held_out.estimate(answers, each) for each in self.task.tolerances]
+
+    def controls(self, fits: Sequence[Fit]) -> list[float]:
+        """R² stands in for ρ, which ignores scale: a chance trace of a cosine gives a large ρ."""
+        sample = self.trial.held_out.sample
+        if headline_metric(sample, self.task.tolerances[0]) == "spearman":
+            return [r_squared(sample, self._held_out_answers(fits)).value]
+        return [estimate.value for estimate in self.estimates(fits)]
 
     def layers(self, sweeps: list[Sweep], chosen: list[Fit], depth: int) -> list[LayerResult]:
         """Each layer's best probe. Layer `depth` stands for the probes that the folds chose."""

@@ -39,7 +39,7 @@ class Scores:
 
     layers: list[LayerResult]
     selected: int  # a place in `layers`
-    controls: list[Estimate]  # the chosen probe, trained on shuffled meanings
+    controls: list[float]  # the chosen probe, trained on shuffled meanings; R² in place of ρ
     known: Estimate | None  # on new labels of known texts, beside a headline on new ones
     metrics: dict[str, float]  # beside the headline metric
     curve: list[tuple[int, float]]  # training sizes, and ridge's headline metric at each
@@ -66,7 +66,6 @@ class Scores:
         return replace(
             cls(**saved),
             layers=layers,
-            controls=[Estimate(*values) for values in saved["controls"]],
             known=saved["known"] and Estimate(*saved["known"]),
             curve=list(map(tuple, saved["curve"])),
             own_bounds=saved["own_bounds"] and tuple(saved["own_bounds"]),

@@ -47,6 +47,7 @@ def test_folds_score_every_label_once(rated):
     comparison = compare(rated, FAMILIES, probes="ridge", folds=3)
     good, random = rows_by_family(comparison).values()
     assert 0.44 < random["accuracy"] < 0.56 and random["high"] - random["low"] < 0.1
+    assert abs(good["control"]) < 0.1
     rows = comparison.predictions[: 3 * len(rated)].to_pydict()
     assert (np.bincount(rows["row"], rows["test"]) == 1).all()
     assert np.average(rows["hit"], weights=rows["test"]) == pytest.approx(good["accuracy"])

@@ -68,10 +68,11 @@ def detail_cells(comparison: Findings) -> Cells:
             cells[AGAINST_LOWEST] = show_difference(extra, "bits") if extra.value else "lowest"
         return cells
 
+    shuffled = "shuffled R²" if comparison.metric == "spearman" else "shuffled"
     families = {
         name: others(family, family.scores.metrics)
         | {
-            "shuffled": show(family.scores.controls[0].value, comparison.metric),
+            shuffled: show(family.scores.controls[0], comparison.metric),
             "coverage": "" if family.scores.coverage is None else show(family.scores.coverage),
             CHOICE: describe_choice(family),
         }

@@ -92,7 +92,7 @@ def _pieces(comparison: Findings, code: int) -> tuple[str, str, str]:
     inputs = comparison.task.inputs
     if inputs.pairs:
         sides = (_cut(inputs.pairs.inputs.texts[place]) for place in inputs.pairs.places[code])
-        return "\n\n".join(sides), "", ""
+        return "\n".join(f"{number}. {side}" for number, side in enumerate(sides, 1)), "", ""
     text = inputs.texts[code]
     start, end = (0, 0) if inputs.spans is None else inputs.spans[code]
     before = "…" * int(start > _LONGEST_PIECE) + text[:start][-_LONGEST_PIECE:]

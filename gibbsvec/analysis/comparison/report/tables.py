@@ -76,7 +76,7 @@ def _task_figures(comparison: Findings, place: int) -> dict[str, Any]:
 
 def _chosen_figures(comparison: Findings, family: FamilyResult, place: int) -> dict[str, float]:
     scores, difference = family.scores, comparison.difference(family.name, place=place)
-    figures = {"control": scores.controls[place].value, **scores.metrics}
+    figures = {"control": scores.controls[place], **scores.metrics}
     if scores.known and not place:
         figures |= zip(_KNOWN, scores.known, strict=True)
     if extra_bits := comparison.extra_bits(family):
