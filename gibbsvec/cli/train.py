@@ -15,11 +15,28 @@ from gibbsvec.io.files import Location
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import flag
 
+BaseOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--base",
+        metavar="VECTORS",
+        help="Existing vectors, ours or anyone's, into whose space the text is put.",
+    ),
+]
+
+
+def chosen_options(context: typer.Context, options: dict[str, Any]) -> dict[str, Any]:
+    """The `options` that the user typed. A base decides some of the others."""
+    sources = {name: context.get_parameter_source(name) for name in options}
+    return {name: options[name] for name, it in sources.items() if it and it.name != "DEFAULT"}
+
 
 @with_settings(TrainSettings, TextSettings, EnsembleSettings, ResumableSettings)
 def train(
+    context: typer.Context,
     corpus: CorpusArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    base: BaseOption = None,
     metadata: MetadataOption = None,
     **options: Any,
 ) -> None:
@@ -27,6 +44,7 @@ def train(
 
     \b
     gibbsvec train novels/ wikipedia.txt.xz -o model
+    gibbsvec train reports/ --base model -o model-with-reports
     """
     from gibbsvec.embed import training
     from gibbsvec.io.outputs import check_folder
@@ -36,6 +54,7 @@ def train(
     for name in ("scratch", "work_folder"):
         if options[name] and options[name].resolve().is_relative_to(output.resolve()):
             raise InputError(f"{flag(name)} must lie outside {output}, which is replaced whole")
-    embedding = training.train(list(map(Location, corpus)), metadata=metadata, **options)
+    options = chosen_options(context, options)
+    embedding = training.train(list(map(Location, corpus)), base=base, metadata=metadata, **options)
     embedding.save(output)
     print(f"Wrote {len(embedding):,} words in {embedding.dim} dimensions to {output}")

@@ -17,10 +17,13 @@ from gibbsvec.execution.executor import Executor
 _STEP = "Splitting rare compounds"
 
 
-def split_rare_compounds(corpus: Corpus, min_count: int, executor: Executor) -> Corpus:
+def split_rare_compounds(
+    corpus: Corpus, min_count: int, executor: Executor, *known: WordList
+) -> Corpus:
     """`corpus` with each compound that will get no vector cut into the longest words that may.
 
-    A rare "covid-19-related" becomes "covid-19" and "related", which so keep its contexts.
+    A rare "covid-19-related" becomes "covid-19" and "related", which so keep its contexts. The
+    `known` words have vectors already.
     """
     text = corpus.text
     if min_count == 1 and text.max_words is None:
@@ -34,7 +37,7 @@ def split_rare_compounds(corpus: Corpus, min_count: int, executor: Executor) -> 
         if len(counts) > text.max_words:
             min_count = counts[-text.max_words - 1] + 1
     common, _, _ = common_words(corpus, min_count, executor, _with_signs)
-    kept = executor.share(WordTable.of(WordList.concatenate([common, stop_words])))
+    kept = executor.share(WordTable.of(WordList.concatenate([common, stop_words, *known])))
     shards = executor.keep(_STEP, _split, [(shard, kept) for shard in corpus.shards])
     return corpus.with_shards(shards, executor)
 

@@ -46,9 +46,11 @@ class _Tally:
     hashes: np.ndarray
 
 
-def choose_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Vocabulary:
+def choose_vocabulary(
+    corpus: Corpus, min_count: int, executor: Executor, also: Pick | None = None
+) -> Vocabulary:
     """The words that get vectors: `build_vocabulary`'s, less the stop words, up to `max_words`."""
-    common, text = build_vocabulary(corpus, min_count, executor), corpus.text
+    common, text = build_vocabulary(corpus, min_count, executor, also), corpus.text
     stopped = common.rows(WordList.of(stop_spellings(text)))
     rows = np.delete(np.arange(len(common)), stopped[stopped >= 0])[: text.max_words]
     if not len(rows):
@@ -58,10 +60,17 @@ def choose_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Voc
     return Vocabulary(common.words.take(rows), common.counts[rows])
 
 
-def build_vocabulary(corpus: Corpus, min_count: int, executor: Executor) -> Vocabulary:
-    """The words that occur `min_count` times or more."""
+def build_vocabulary(
+    corpus: Corpus, min_count: int, executor: Executor, also: Pick | None = None
+) -> Vocabulary:
+    """The words that occur `min_count` times or more, and those that `also` picks, however rare."""
     words, counts, highest = common_words(corpus, min_count, executor)
-    if highest < min_count:
+    if also:
+        picked, picked_counts, _ = common_words(corpus, 1, executor, also)
+        rare = np.flatnonzero(picked_counts < min_count)
+        words = WordList.concatenate([words, picked.take(rare)])
+        counts = np.concatenate([counts, picked_counts[rare]])
+    if not len(words):
         raise InputError(
             f"no word occurs {min_count} times (the commonest occurs {highest}); "
             "lower --min-count or give more text"

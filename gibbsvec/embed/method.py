@@ -3,16 +3,17 @@
 Each step has a folder of its own. When and where the work runs is in `schedule.py`.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from gibbsvec.corpus.compounds import split_rare_compounds
 from gibbsvec.corpus.shard import Corpus
 from gibbsvec.corpus.vocabulary import choose_vocabulary
-from gibbsvec.embed.count.matrix import associate
+from gibbsvec.embed.count.matrix import AssociationMatrix, associate
 from gibbsvec.embed.count.moments import SecondMoments
 from gibbsvec.embed.count.species import Species, plan_species
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.weights import WeighedCorpus, weigh_microstates
+from gibbsvec.embed.ensemble.word_weights import drop_negligible_words
 from gibbsvec.embed.letters.blending import blend_relatives
 from gibbsvec.embed.project.projection import Basis, fitted_rows, project
 from gibbsvec.embed.recipe import RECIPE, Recipe
@@ -30,6 +31,7 @@ class Fit:
     embedding: Embedding
     species: list[Species]  # what was counted, and how counts became cells
     basis: Basis | None  # maps cells to vectors, as they are before letters are shared
+    matrix: AssociationMatrix | None  # the cells themselves
 
 
 def weigh(
@@ -45,7 +47,9 @@ def weigh(
     """
     corpus = split_rare_compounds(corpus, min_count, executor)
     corpus = weigh_microstates(corpus, ensemble, executor, min_count)
-    return WeighedCorpus(corpus, choose_vocabulary(corpus, min_count, executor), ensemble.boundary)
+    vocabulary = choose_vocabulary(corpus, min_count, executor)
+    vocabulary = drop_negligible_words(corpus, vocabulary, min_count, executor)
+    return WeighedCorpus(corpus, vocabulary, ensemble.boundary)
 
 
 def fit(
@@ -63,6 +67,7 @@ def fit(
     # 3. Normalise them to pair correlations g = ⟨N_j N_k⟩ / ⟨N_j⟩⟨N_k⟩, and take logarithms.
     rows = fitted_rows(counts, dim, recipe)
     matrix = associate(moments, ends=rows)
+    kept_matrix = replace(matrix, blocks=[*matrix.blocks]) if schedule.keeps_matrix else None
 
     # 4. Project each row on a random basis that has been turned towards the matrix's main axes.
     basis, vectors = project(matrix, rows, dim, settings.seed, recipe, schedule.projecting())
@@ -77,4 +82,4 @@ def fit(
 
     made_by = {"recipe": asdict(recipe)}
     embedding = Embedding(words, vectors, counts, weighed.corpus.text, letters, made_by)
-    return Fit(embedding, species, kept_basis)
+    return Fit(embedding, species, kept_basis, kept_matrix)

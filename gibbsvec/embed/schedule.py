@@ -13,6 +13,7 @@ from gibbsvec.embed.recipe import Recipe
 from gibbsvec.embed.resuming import Stage, counting_stages, unsaved
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.executor import Executor
+from gibbsvec.io.digests import digest
 from gibbsvec.runtime.threads import available_cores
 
 
@@ -20,9 +21,14 @@ class Schedule:
     """One run. After `plan`, each method makes room for a step and gives what it runs on."""
 
     def __init__(
-        self, executor: Executor, stage: Stage = unsaved, *, will_reweight: bool = False
+        self,
+        executor: Executor,
+        stage: Stage = unsaved,
+        *,
+        will_reweight: bool = False,
+        keeps_matrix: bool = False,
     ) -> None:
-        self.will_reweight = will_reweight
+        self.will_reweight, self.keeps_matrix = will_reweight, keeps_matrix
         self._executor, self._stage = executor, stage
 
     def plan(
@@ -37,7 +43,7 @@ class Schedule:
         executor, dim = self._executor, settings.dimensions(len(words))
         self._footprint = recipe_footprint(len(words), dim, species, "letters" in settings.species)
         check_footprint(self._footprint, len(words), dim, executor)
-        how = [weighed.boundary, asdict(recipe)]
+        how = [weighed.boundary, asdict(recipe), digest(weighed.vocabulary.words.letters)]
         self._stage = counting_stages(self._stage, weighed.corpus, settings, how, executor)
         self._relatives: Callable[[], Relatives] = partial(find_relatives, words)
         self._meanwhile = 0

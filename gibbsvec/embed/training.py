@@ -13,6 +13,9 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.text.custom import Tokenizer
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.weights import WeighedCorpus
+from gibbsvec.embed.extending.base import open_base
+from gibbsvec.embed.extending.method import extend
+from gibbsvec.embed.extending.words import weigh_with_base
 from gibbsvec.embed.footprint import READING_BYTES, check_footprint, paper_footprint
 from gibbsvec.embed.method import fit, weigh
 from gibbsvec.embed.paper import PAPER_SUBSAMPLE, paper_vectors
@@ -23,13 +26,21 @@ from gibbsvec.execution.executor import Executor
 from gibbsvec.execution.settings import ResumableSettings, open_executor
 from gibbsvec.runtime.settings import split_options
 from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.files.trust import takes_trust_pickle
+from gibbsvec.vectors.loading import Vectors
 from gibbsvec.vectors.spelling import LookAlikes
 
 logger = logging.getLogger(__name__)
 
 
+@takes_trust_pickle
 def train(
-    corpus: Any, *, tokenizer: Tokenizer | None = None, metadata: Any = None, **options: Any
+    corpus: Any,
+    *,
+    base: Vectors = None,
+    tokenizer: Tokenizer | None = None,
+    metadata: Any = None,
+    **options: Any,
 ) -> Embedding:
     """Train word vectors.
 
@@ -37,7 +48,18 @@ def train(
     text into tokens in place of ours. `metadata` is a table with a row for each file or text.
     `options` are the fields of `TrainSettings`, `TextSettings`, `EnsembleSettings` and
     `ResumableSettings`, which are also the options of `gibbsvec train`.
+
+    With `base`, which is anything that `gibbsvec.load` takes, the text is added to those vectors.
+    Their words keep their rows, and those that the text lacks keep their vectors too.
+
+    >>> text = ["the cat sat on a mat", "one dog lay by my door"] * 5
+    >>> model = train(text)
+    >>> more = train(["the kitten sat on a mat", "one dog lay by my door"] * 5, base=model)
+    >>> more.words[len(model) :], bool((more["cat"] == model["cat"]).all())
+    (['kitten'], True)
     """
+    if base is not None:
+        base, options = open_base(base, options)
     settings, text, ensemble, run = split_options(
         options, TrainSettings, TextSettings, EnsembleSettings, ResumableSettings
     )
@@ -51,15 +73,20 @@ def train(
         encoded = text_stage(
             stage, [corpus, metadata, tokenizer], [asdict(text), ensemble.columns], encode
         )
-        weighed = weigh(encoded, ensemble, settings.min_count, executor)
+        if base is None:
+            weighed = weigh(encoded, ensemble, settings.min_count, executor)
+        else:
+            weighed = weigh_with_base(encoded, base, ensemble, settings.min_count, executor)
         del encoded
-        if is_default:
+        if base is not None:
+            embedding = extend(weighed, base, settings, executor, stage).embedding
+        elif is_default:
             embedding = fit(weighed, settings, Schedule(executor, stage)).embedding
         else:
             embedding = _paper_embedding(weighed, settings, executor)
     made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(weighed.corpus.sizes)}
     made_by |= {"dim": embedding.dim, **embedding.settings}
-    return replace(_without_lone_words(embedding), settings=made_by)
+    return replace(_without_lone_words(embedding) if base is None else embedding, settings=made_by)
 
 
 def _without_lone_words(embedding: Embedding) -> Embedding:

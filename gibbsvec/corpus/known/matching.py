@@ -100,6 +100,11 @@ class Matcher:
             spans = np.stack([starts[firsts], ends[lasts]], axis=1)
         return Matched(columns, unknown, firsts.searchsorted(places[found.document_ends]), spans)
 
+    def rows(self, written: Spans) -> np.ndarray:
+        """The row of each word of an admitted text, or -1."""
+        entries = self._entries(written)
+        return np.where(entries < len(self.known.words), entries, -1)
+
     def _pieces(
         self, words: Spans, cutting: Splitting | None
     ) -> tuple[Spans, np.ndarray, np.ndarray | None]:

@@ -75,7 +75,8 @@ def _join(
     words = vocabulary.words.strings()
     names = WordList.of("_".join(words[row] for row in rows) for rows in sequences)
     phrases, named = executor.share(Phrases(sequences)), executor.share(names)
-    shards = executor.keep(_STEP, _joined, [(s, shared, phrases, named) for s in corpus.shards])
+    tasks = [(shard, shared, phrases, named) for shard in corpus.shards]
+    shards = executor.keep(_STEP, join_in_shard, tasks)
     return corpus.with_shards(shards, executor), sequences
 
 
@@ -88,7 +89,8 @@ def _uses(shard: Shard, vocabulary: Vocabulary, phrases: Phrases) -> np.ndarray:
     return np.bincount(which[which >= 0])
 
 
-def _joined(shard: Shard, vocabulary: Vocabulary, phrases: Phrases, names: WordList) -> Shard:
+def join_in_shard(shard: Shard, vocabulary: Vocabulary, phrases: Phrases, names: WordList) -> Shard:
+    """`shard` with `phrases`, which are rows of `vocabulary`, replaced by their `names`."""
     firsts, which = _find(shard, vocabulary, phrases)
     table = WordTable.of(shard.words)  # the text may hold new_york already
     tokens = shard.tokens[firsts].astype(np.int32)

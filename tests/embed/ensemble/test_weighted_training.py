@@ -73,3 +73,14 @@ def test_the_command_line_takes_a_column_and_a_table(texts, tmp_path, run_cli):
     assert "effective sample size" in run_cli(*command.split(), cwd=tmp_path).stderr
     expected = gibbsvec.train(texts, dim=4, energy=np.arange(12) / 8, potential={"baran": 0.05})
     assert_allclose(gibbsvec.load(tmp_path / "model").vectors, expected.vectors, atol=1e-4)
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize(
+    ("energy", "copies", "stays"), [(1, 5, True), (3, 5, False), (3, 200, True), (10, 200, False)]
+)
+def test_a_word_of_negligible_text_is_left_out(texts, preset, energy, copies, stays):
+    energies = [0] * (20 * len(texts)) + [energy] * copies
+    corpus = texts * 20 + ["spam baran kolen"] * copies
+    model = gibbsvec.train(corpus, energy=energies, dim=4, preset=preset, subsample=0)
+    assert ("spam" in model.words, "baran" in model.words) == (stays, True)

@@ -1,0 +1,1 @@
+"""New text added to existing vectors. `method.py` has the method on one page."""

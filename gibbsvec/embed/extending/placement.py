@@ -1,0 +1,132 @@
+"""Where a word's contexts in new text put it in the space of a base.
+
+There are two estimates. Both are fitted to anchors: words that the text and the base share.
+
+- The predicted vector is a ridge regression of the base's vector on the word's own vector and on
+  the sums of its contexts' base vectors. It needs few occurrences, but can say only
+  what the base already can.
+- The turned vector is the word's own, under the rotation that best fits the base (orthogonal
+  Procrustes). It keeps every distinction that the text makes, and all of its noise.
+
+A word's estimate goes over from the first to the second as its count grows.
+"""
+
+import logging
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gibbsvec.embed.count.matrix import AssociationMatrix, RowBlock
+from gibbsvec.embed.extending.contexts import ContextVectors
+from gibbsvec.embed.extending.evidence import Evidence, reliability
+from gibbsvec.embed.project.projection import Basis
+from gibbsvec.execution.executor import Executor
+from gibbsvec.runtime.errors import InputError
+from gibbsvec.vectors.lengths import unit_rows
+
+logger = logging.getLogger(__name__)
+
+_RIDGE = 1.0  # in reliable anchors, since each kind of feature has length 1
+_PRIOR_SLOPE = 0.4  # about the cosine of a word's vector and the sum of its contexts'
+_MOST_ANCHORS = 30_000
+_CHECKED_ANCHORS = 2_000
+_LEAST_AGREEMENT = 0.15  # shuffled text has under 0.1, and ten pages of prose over 0.2
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Maps rows of cells into the base's space. Any reweighting of the same text can share it."""
+
+    contexts: ContextVectors
+    regression: np.ndarray  # float32, a row for each feature
+    intercept: np.ndarray
+    rotation: np.ndarray  # float32, a row for each of the text's own dimensions
+    basis: Basis | None  # of the text's own space, kept if the text will be reweighted
+
+    def project(self, block: RowBlock, counts: np.ndarray | None = None) -> np.ndarray:
+        """Like `Basis.project`, but into the base's space. The base's own vectors are not mixed in.
+
+        `counts` say how far each row goes over to its turned vector; with none, it is the predicted
+        one, which suits small slices. Give the same counts for every reweighting, or a word that
+        only became rarer would seem to move.
+        """
+        assert self.basis is not None
+        own = self.basis.project(block)
+        return self.place(block, own, np.zeros(len(own)) if counts is None else counts)
+
+    def place(self, block: RowBlock, own: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """The unit vector of each row, given its `own`. A row with no cell gets zeros."""
+        predicted = unit_rows(self.contexts.features(block, own) @ self.regression + self.intercept)
+        share = reliability(counts)[:, None]
+        mixed = share * (own @ self.rotation) + (1 - share) * predicted
+        return unit_rows(mixed) * own.any(axis=1, keepdims=True)
+
+
+def fit_placement(
+    matrix: AssociationMatrix,
+    own: np.ndarray,
+    basis: Basis | None,
+    evidence: Evidence,
+    executor: Executor,
+) -> Placement:
+    """Fit both estimates to the commonest anchors, each weighted by how well both sides know it."""
+    weights = reliability(evidence.new) * reliability(evidence.old) * own.any(axis=1)
+    if not weights.any():
+        raise InputError(
+            "no word of the base has both a vector there and a neighbour in the text; give "
+            "running text, and a base whose vectors are not zero"
+        )
+    _check_agreement(own, evidence, weights)
+    weights *= evidence.rarity  # or a short text would teach that every word is a function word
+    contexts = ContextVectors.of(evidence, matrix.species)
+    shared, parts = executor.share(contexts), (slice(*span) for span in pairwise(matrix.edges))
+    tasks = (
+        (shared, block, own[part], evidence.directions(part), weights[part])
+        for block, part in zip(matrix.blocks, parts, strict=True)
+        if np.count_nonzero(weights[: part.start]) < _MOST_ANCHORS
+    )
+    moments = sum(executor.collect("Matching the base", _moments, tasks), np.zeros((1, 1)))
+
+    dim = evidence.base.dim
+    left, _, right = np.linalg.svd(moments[-dim - own.shape[1] : -dim, -dim:], full_matrices=False)
+    # With few anchors, the regression falls back on putting a word among its nearby words.
+    priors = (_PRIOR_SLOPE * contexts.axes.T * (one.name == "words") for one in matrix.species)
+    fitted = _regress(moments, np.vstack([evidence.centre, *priors, np.zeros((own.shape[1], dim))]))
+    return Placement(contexts, fitted[1:], fitted[0], (left @ right).astype(np.float32), basis)
+
+
+def _moments(
+    contexts: ContextVectors,
+    block: RowBlock,
+    own: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+) -> np.ndarray:
+    """Σ weight · zzᵀ over the rows, where z is 1, a row's features, and its target."""
+    rows = np.hstack([np.ones((len(own), 1), np.float32), contexts.features(block, own), targets])
+    rows *= np.sqrt(weights)[:, None]
+    return rows.T @ rows
+
+
+def _regress(moments: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The intercept and the coefficients, shrunk towards `prior`."""
+    size = len(prior)
+    gram, cross = moments[:size, :size] + _RIDGE * np.eye(size), moments[:size, size:]
+    return np.linalg.solve(gram, cross + _RIDGE * prior).astype(np.float32)
+
+
+def _check_agreement(own: np.ndarray, evidence: Evidence, weights: np.ndarray) -> None:
+    """Warn if two halves of the anchors do not agree on how the text's space lies in the base's."""
+    part = slice(_CHECKED_ANCHORS)
+    targets, halves = evidence.directions(part), []
+    for half in (slice(0, None, 2), slice(1, None, 2)):
+        shares, rows = weights[part][half], own[part][half]
+        halves.append((rows - shares @ rows / (shares.sum() or 1)).T * shares @ targets[half])
+    one, other = unit_rows(np.reshape(halves, (2, -1)))
+    if (agreement := one @ other) < _LEAST_AGREEMENT:
+        logger.warning(
+            "The text and the base hardly agree about the words that they share (%.2f on a scale "
+            "to 1), so new vectors will be rough; is the text very short, or out of order?",
+            agreement,
+        )
