@@ -9,7 +9,7 @@ from gibbsvec.corpus.text.cutting import cut_words
 from gibbsvec.corpus.text.readings import stop_spellings
 from gibbsvec.corpus.text.renumbering import renumber
 from gibbsvec.corpus.text.splitting import PARTS, TEXT, corpus_splitting
-from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.text.utf8 import ALPHABET
 from gibbsvec.corpus.vocabulary import common_words
 from gibbsvec.corpus.word_table import WordTable, distinct
 from gibbsvec.execution.executor import Executor
@@ -55,7 +55,7 @@ def _split(shard: Shard, kept: WordTable) -> Shard:
     rare = compounds[kept.find(spans.select(compounds)) < 0]
     if not len(rare):
         return shard
-    alphabet().admit(shard.words.letters)  # this process may not have read the text
+    ALPHABET.admit(shard.words.letters)  # this process may not have read the text
     pieces, sizes = cut_words(spans, rare, PARTS, lambda runs: kept.find(runs) >= 0)
     words, word_of = distinct(pieces)
     tokens, counts, places = renumber(shard.tokens, word_of, len(words), sizes)

@@ -14,7 +14,7 @@ from gibbsvec.corpus.text.renumbering import renumber
 from gibbsvec.corpus.text.scanner import LONGEST_TOKEN, Tokens, scan
 from gibbsvec.corpus.text.spelling import respell_all
 from gibbsvec.corpus.text.splitting import GIVEN, SPACES, Splitting, corpus_splitting
-from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.text.utf8 import ALPHABET
 from gibbsvec.corpus.word_table import distinct
 from gibbsvec.io.files import wrong_encoding
 from gibbsvec.runtime.errors import InputError
@@ -77,7 +77,7 @@ def _admit(raw: ShardText) -> None:
     """Kernels trust a character's first byte for its length, so each document must be valid."""
     text = np.frombuffer(raw.text, np.uint8)
     firsts = text[raw.bounds[raw.bounds < len(text)]]
-    is_valid = alphabet().admit(text) and not np.any(firsts & 0xC0 == 0x80)
+    is_valid = ALPHABET.admit(text) and not np.any(firsts & 0xC0 == 0x80)
     if is_valid and (raw.files is None or b"\0" not in raw.text):
         return
     for file, (start, end) in zip(raw.files or (), pairwise(raw.bounds), strict=False):

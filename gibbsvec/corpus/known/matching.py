@@ -18,7 +18,7 @@ from gibbsvec.corpus.text.renumbering import renumber
 from gibbsvec.corpus.text.scanner import LONGEST_TOKEN, scan
 from gibbsvec.corpus.text.spelling import all_readings, respell_all
 from gibbsvec.corpus.text.splitting import PARTS, PIECES, TEXT, Splitting, new_text_splittings
-from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.text.utf8 import ALPHABET
 from gibbsvec.corpus.word_table import WordTable, distinct
 
 _ABSENT = np.iinfo(np.int32).max  # above every entry, so that the least of some is the commonest
@@ -47,7 +47,7 @@ class Matcher:
         others = dict.fromkeys(chain(stop_words, *phrases))
         listed = [word.replace("\0", "\ufffd") for word in chain(known.words, others)]
         entries = WordList.split("\0".join([*listed, ""]).encode(errors="replace"))
-        alphabet().admit(entries.letters)
+        ALPHABET.admit(entries.letters)
 
         # Each entry is found as it is spelt, and once it is normalised.
         self._table = WordTable(len(entries))

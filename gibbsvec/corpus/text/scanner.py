@@ -9,7 +9,7 @@ from gibbsvec.corpus.shard import Break, Spans
 from gibbsvec.corpus.text import characters as kind
 from gibbsvec.corpus.text.shapes import is_initial, peek, symbol_end, word_end
 from gibbsvec.corpus.text.splitting import COMPOUNDS, Splitting
-from gibbsvec.corpus.text.utf8 import HIGH_BITS, alphabet, decode
+from gibbsvec.corpus.text.utf8 import ALPHABET, HIGH_BITS, decode
 from gibbsvec.corpus.word_table import read_only
 from gibbsvec.runtime.kernels import kernel, kernel_part, load_eight_bytes, lowest_bit
 
@@ -61,7 +61,7 @@ def scan(
         *(keep or (0, len(documents.letters))),
         int(opening),
         longest,
-        alphabet().kinds,
+        ALPHABET.kinds,
         *splitting,
         *(starts, ends, sentences, breaks, pauses, document_ends),
     )

@@ -9,10 +9,10 @@ from gibbsvec.corpus.shard import Spans, WordList
 from gibbsvec.corpus.text.characters import respell
 from gibbsvec.corpus.text.readings import forms_of
 from gibbsvec.corpus.text.utf8 import (
+    ALPHABET,
     IN_CONTEXT,
     IN_DOUBT,
     IN_DOUBT_IF_PAIRED,
-    alphabet,
     decode,
 )
 from gibbsvec.corpus.word_table import read_only
@@ -29,7 +29,7 @@ def respell_all(written: Spans, keep_case: bool) -> tuple[Spans, np.ndarray]:
     offsets, cautions = np.zeros(len(written) + 1, np.int64), np.empty(len(written), np.uint8)
     _respell(
         *map(read_only, (written.letters, written.starts, written.ends)),
-        *(alphabet().spellings[int(bool(keep_case))], alphabet().cautions),
+        *(ALPHABET.spellings[int(bool(keep_case))], ALPHABET.cautions),
         *(letters, offsets, cautions),
     )
     spelt = WordList(letters[: offsets[-1]], offsets).spans
@@ -46,7 +46,7 @@ def all_readings(written: WordList, keep_case: bool) -> tuple[Spans, np.ndarray]
     """The `readings` of each word, and where each word's begin."""
     forms = [forms_of(spelling, keep_case) for spelling in written.strings()]
     listed = WordList.split("\0".join(chain(*forms, [""])).encode())
-    alphabet().admit(listed.letters)
+    ALPHABET.admit(listed.letters)
     return respell_all(listed.spans, keep_case)[0], np.cumsum([0, *map(len, forms)])[:-1]
 
 

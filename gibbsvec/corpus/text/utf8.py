@@ -2,7 +2,6 @@
 
 import threading
 import unicodedata
-from functools import cache
 
 import numpy as np
 from numba import int64, uint8, uint64
@@ -65,9 +64,8 @@ def _depends_on_neighbours(character: str) -> bool:
     return is_mark or character in "Σ" + kind.LINE_ENDS or ord(character) in _HANGUL_JAMO
 
 
-@cache
-def alphabet() -> Alphabet:
-    return Alphabet()
+# Made at import: if made at first use, two threads could each fill a table of their own.
+ALPHABET = Alphabet()
 
 
 @kernel_part

@@ -14,7 +14,7 @@ from gibbsvec.corpus.text.joining import Phrases
 from gibbsvec.corpus.text.scanner import scan
 from gibbsvec.corpus.text.spelling import respell_all
 from gibbsvec.corpus.text.splitting import TEXT
-from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.text.utf8 import ALPHABET
 from gibbsvec.corpus.vocabulary import Vocabulary, choose_vocabulary
 from gibbsvec.corpus.word_table import WordTable
 from gibbsvec.embed.ensemble.phrases import join_in_shard
@@ -85,7 +85,7 @@ def _respell(corpus: Corpus, base: Base, words: WordList, executor: Executor) ->
 
 
 def _respelt(shard: Shard, matcher: Matcher, words: WordList, keep_case: bool) -> Shard:
-    alphabet().admit(shard.words.letters)  # this process may not have read the text
+    ALPHABET.admit(shard.words.letters)  # this process may not have read the text
     rows = matcher.rows(shard.words.spans)
     is_known = rows >= 0
     others, _ = respell_all(shard.words.spans.select(np.flatnonzero(~is_known)), keep_case)

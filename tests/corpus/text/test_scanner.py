@@ -13,7 +13,7 @@ from gibbsvec.corpus.text import characters
 from gibbsvec.corpus.text.characters import classify
 from gibbsvec.corpus.text.scanner import LONGEST_TOKEN
 from gibbsvec.corpus.text.shapes import LONGEST_MAILBOX
-from gibbsvec.corpus.text.utf8 import alphabet
+from gibbsvec.corpus.text.utf8 import ALPHABET
 from gibbsvec.corpus.tokenizer import normalize, tokenize
 
 AWKWARD = [
@@ -197,7 +197,7 @@ def test_a_word_of_the_corpus_is_found_by_its_own_spelling(text, chosen):
 )
 def test_only_valid_utf8_is_admitted(text):
     is_valid = text.decode(errors="ignore").encode() == text
-    assert alphabet().admit(np.frombuffer(text, np.uint8)) == is_valid
+    assert ALPHABET.admit(np.frombuffer(text, np.uint8)) == is_valid
 
 
 def breaks(read, *texts, **options):
