@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from gibbsvec.corpus.hashing import scramble, word_hashes
 from gibbsvec.corpus.shard import Break, Corpus, Shard
-from gibbsvec.embed.ensemble.key_counts import KeyCounts, look_up, merge_counts
 from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
 from gibbsvec.embed.ensemble.potentials import CorpusWords
+from gibbsvec.embed.ensemble.repeats import repeat_energies
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.execution.executor import Ref
 from gibbsvec.runtime.errors import InputError
@@ -30,7 +29,7 @@ def microstate_energies(
     if name == "surprisal":
         return corpus_words.sums(corpus_words.scaled(-np.log(corpus_words.frequencies)))
     if name == "repeats":
-        return _repeat_energies(microstates, Microstates(uncut, Break.SENTENCE, executor))
+        return repeat_energies(microstates, Microstates(uncut, Break.SENTENCE, executor))
     if name:
         tasks = microstates.tasks(microstates.corpus.document_offsets, shared=(name,))
         return executor.keep("Reading energies", _column_energies, tasks)
@@ -96,44 +95,3 @@ def _column_energies(
     energies = as_numbers(shard.metadata[column], column)
     _refuse_undefined(energies, f"--energy: column {column!r} in row", offset + shard.documents + 1)
     return energies[states.documents(shard)]
-
-
-def _repeat_energies(microstates: Microstates, sentences: Microstates) -> list[Ref]:
-    """ln of how often a sentence occurs, so that at β = 1 all its copies weigh 1 together.
-
-    For other microstates, exp(−energy) is the mean over tokens of their sentences' weights.
-    """
-    executor, step = microstates.executor, "Finding repeats"
-    keys = sentences.totals(step, _sentence_keys, sentences.tasks())
-    parts = executor.keep(step, _count_keys, list(zip(keys, sentences.by_shard, strict=True)))
-    found = [
-        (known[counts > 1], counts[counts > 1])
-        for known, counts in merge_counts(step, parts, executor)
-    ]
-    repeated = executor.share(tuple(map(np.concatenate, zip(*found, strict=True))))
-    tasks = microstates.tasks(sentences.corpus.shards, keys, shared=(repeated,))
-    totals = microstates.totals(step, _shares_and_lengths, tasks)
-    return executor.keep(step, _log_ratio, [(total,) for total in totals])
-
-
-def _sentence_keys(shard: Shard, sentences: ShardMicrostates) -> np.ndarray:
-    """A hash that is a sum over tokens, so that the parts of a sentence add up to its key."""
-    terms = word_hashes(shard.words)[shard.tokens] + sentences.positions(shard).astype(np.uint64)
-    return np.add.reduceat(scramble(terms), shard.starts[:-1])
-
-
-def _count_keys(keys: np.ndarray, sentences: ShardMicrostates) -> KeyCounts:
-    distinct, counts = np.unique(keys[sentences.own], return_counts=True)
-    return distinct, counts
-
-
-def _shares_and_lengths(
-    shard: Shard, states: ShardMicrostates, uncut: Shard, keys: np.ndarray, repeated: KeyCounts
-) -> np.ndarray:
-    shares = np.repeat(1 / look_up(repeated, keys, 1), np.diff(uncut.starts))
-    bounds = states.bounds(shard)
-    return np.column_stack([np.add.reduceat(shares, bounds[:-1]), np.diff(bounds)])
-
-
-def _log_ratio(totals: np.ndarray) -> np.ndarray:
-    return np.log(totals[:, 1] / totals[:, 0])

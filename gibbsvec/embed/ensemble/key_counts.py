@@ -1,4 +1,4 @@
-"""Counts of hashed keys, such as sentences or pairs of words, over all shards."""
+"""Counts of hashed keys, such as pairs of words, over all shards."""
 
 from collections.abc import Iterator
 
@@ -36,12 +36,3 @@ def _between(part: KeyCounts, lowest: int, highest: int) -> KeyCounts:
         keys.searchsorted(np.uint64(lowest)), keys.searchsorted(np.uint64(highest), "right")
     )
     return keys[span], counts[span]
-
-
-def look_up(table: tuple[np.ndarray, np.ndarray], keys: np.ndarray, default: float) -> np.ndarray:
-    """The value of each of `keys` in a table of ascending keys and their values."""
-    known, values = table
-    if not len(known):
-        return np.full(len(keys), default, np.float64)
-    places = known.searchsorted(keys).clip(max=len(known) - 1)
-    return np.where(known[places] == keys, values[places], default)

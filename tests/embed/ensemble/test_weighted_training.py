@@ -8,6 +8,7 @@ from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed.count.counting import count_rows
 from gibbsvec.embed.count.indexing import index_shard, index_tasks
 from gibbsvec.embed.count.species import plan_species
+from gibbsvec.embed.ensemble import repeated_keys
 from gibbsvec.embed.recipe import Recipe
 from gibbsvec.embed.settings import TrainSettings
 
@@ -56,6 +57,7 @@ def test_absent_documents_leave_no_trace(texts, preset):
 def test_every_step_runs_on_a_cluster_with_the_same_result(texts, cluster, monkeypatch):
     monkeypatch.setattr(shard_texts, "SHARD_BYTES", 700)
     monkeypatch.setattr(shard_texts, "MARGIN_BYTES", 32)
+    monkeypatch.setattr(repeated_keys, "_ENTRIES_IN_TASK", 200)
     options = {"dim": 4, "preset": "paper", "subsample": 0, "phrases": True, "microstate": 9}
     options |= {"energy": "repeats", "potential": "frequency"}
     weighted = gibbsvec.train(texts, **options)
@@ -63,6 +65,9 @@ def test_every_step_runs_on_a_cluster_with_the_same_result(texts, cluster, monke
         gibbsvec.train(texts, cluster=cluster, **options).vectors, weighted.vectors, atol=1e-5
     )
     assert not np.allclose(gibbsvec.train(texts, **options, beta=0).vectors, weighted.vectors)
+    outside = [word.title() for word in weighted.words[3:]], weighted.vectors[3:]
+    here, there = (gibbsvec.train(texts, base=outside, cluster=one) for one in (None, cluster))
+    assert_allclose(there.vectors, here.vectors, rtol=1e-4, atol=1e-4)
 
 
 def test_the_command_line_takes_a_column_and_a_table(texts, tmp_path, run_cli):

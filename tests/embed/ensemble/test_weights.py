@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.vocabulary import build_vocabulary
-from gibbsvec.embed.ensemble import key_counts as hashing
 from gibbsvec.embed.ensemble.settings import EnsembleSettings
 from gibbsvec.embed.ensemble.weights import weigh_microstates
 from gibbsvec.runtime.errors import InputError
@@ -76,11 +75,7 @@ def test_weights_follow_the_formula(
     assert_allclose(weights, boltzmann(-0.7 * np.array(energies)))
 
 
-@pytest.mark.parametrize("keys_at_once", [8, 10**6])
-def test_all_copies_of_a_sentence_weigh_as_one(
-    sharding, documents, texts, prepared, read_back, monkeypatch, keys_at_once
-):
-    monkeypatch.setattr(hashing, "_KEYS_AT_ONCE", keys_at_once)
+def test_all_copies_of_a_sentence_weigh_as_one(sharding, documents, texts, prepared, read_back):
     sentences = flat(documents)
     _, weights = read_back(prepared(texts, energy="repeats"))
     assert_allclose(weights, at_mean_one([1 / sentences.count(s) for s in sentences]))
