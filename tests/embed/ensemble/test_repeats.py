@@ -62,7 +62,9 @@ def test_a_signature_does_not_make_its_words_alike(topic_sentences):
     plain, weighed = (gibbsvec.train(posts, dim=8, energy=e) for e in ("constant", "repeats"))
     assert "zork" in plain.words
     assert "zork" not in weighed.words
-    assert weighed["violin"] @ weighed["flute"] > 0.9 > plain["violin"] @ plain["flute"]
+    once = gibbsvec.train([*topic_sentences, signature], dim=8)
+    expected, found, spoilt = (m["violin"] @ m["flute"] for m in (once, weighed, plain))
+    assert abs(found - expected) < abs(spoilt - expected) / 3
 
 
 @pytest.mark.parametrize("entries_in_task", [20, 700, 10**6])
