@@ -101,7 +101,7 @@ class SpillStore:
                 self._files[key] = self._write(stored.content)
                 stored.content = _File(self._files[key])
             self._forget(key)
-        if self._freed > max(_BYTES_WORTH_RELEASING, self._capacity - self._held):
+        if self._freed > _BYTES_WORTH_RELEASING:
             release_freed_memory()
             self._freed = 0
 

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from gibbsvec.embed.count.sparse import TOP_LEVEL, Cells, SparseRows
 from gibbsvec.embed.project.panels import PANEL_WIDTH, TOP_VALUE, Panels
+from gibbsvec.embed.project.transposing import transpose
 from gibbsvec.runtime.kernels import emit_prefetch, kernel
 
 _PREFETCH_CELLS = 32
@@ -30,9 +31,8 @@ def multiply(cells: Cells, dense: Panels, out: np.ndarray) -> None:
 
 def multiply_transposed(levels: SparseRows, first: int, dense: Panels, out: np.ndarray) -> None:
     """Add the transpose of `levels` times `dense` to `out`, for its columns from `first` on."""
-    starts = np.zeros(len(out) + 1, np.int64)
-    rows, values = _transpose(levels.starts, levels.columns, levels.values, first, starts)
-    multiply(Cells(SparseRows(starts, rows, values), np.ones(len(out), np.float32), 0), dense, out)
+    transposed = transpose(levels, first, first + len(out))
+    multiply(Cells(transposed, np.ones(len(out), np.float32), 0), dense, out)
 
 
 def sample_product(rows: SparseRows, left: np.ndarray, dense: Panels) -> np.ndarray:
@@ -77,34 +77,6 @@ def _sample_product(
         for row in range(len(row_steps)):
             factors = left[row, panel * PANEL_WIDTH :]
             _add_dots(out, factors, row_steps[row], columns, dense, starts[row], starts[row + 1])
-
-
-@kernel
-def _transpose(
-    starts: np.ndarray, columns: np.ndarray, levels: np.ndarray, first: int, new_starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fill `new_starts` for the columns from `first` on. Returns their rows and levels."""
-    n_rows, offset = len(starts) - 1, np.uint64(first)
-    spans = np.empty((n_rows, 2), np.uint64)
-    for row in range(n_rows):
-        cell, high = starts[row], starts[row + 1]
-        while cell < high:
-            middle = (cell + high) // 2
-            cell, high = (middle + 1, high) if columns[middle] < first else (cell, middle)
-        spans[row, 0] = cell
-        while cell < starts[row + 1] and columns[np.uint64(cell)] < first + len(new_starts) - 1:
-            new_starts[columns[np.uint64(cell)] - offset] += 1
-            cell += 1
-        spans[row, 1] = cell
-    for column in range(1, len(new_starts)):
-        new_starts[column] += new_starts[column - 1]
-    rows, values = np.empty(new_starts[-1], np.uint16), np.empty(new_starts[-1], np.uint8)
-    for row in range(n_rows - 1, -1, -1):
-        for cell in range(spans[row, 0], spans[row, 1]):
-            new_starts[columns[cell] - offset] -= 1
-            place = np.uint64(new_starts[columns[cell] - offset])
-            rows[place], values[place] = row, levels[cell]
-    return rows, values
 
 
 @intrinsic
