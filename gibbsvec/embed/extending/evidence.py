@@ -11,8 +11,9 @@ from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.lengths import unit_rows
 
 _RAREST_COUNT = 5  # where word2vec, GloVe and fastText all cut their vocabularies by default
-_ZIPF_EXPONENT = 1.25  # between that of common words, about 1, and that of rare ones
+_ZIPF_EXPONENT, _ZIPF_OFFSET = 1.25, 10  # count ∝ (rank + offset)^−exponent, to the rarest words
 _LEAST_RANK_CORRELATION = 0.1
+_USUAL_BURST = 2  # a word often has this many times its usual rate in text of the same kind
 _COMMON_SHARE = 1e-3  # of the base's text
 
 
@@ -38,10 +39,17 @@ class Evidence:
         """The count behind each word's vector in the base, or 0 if it has none."""
         return np.where(self._has_vector, self.base_counts[self.rows].clip(min=1), 0)
 
-    @cached_property
-    def shares(self) -> np.ndarray:
-        """The text's share in each word's vector: its share of the word's occurrences."""
-        return (self.new / (self.new + self.old)).astype(np.float32)
+    def shares(self, trust: np.ndarray) -> np.ndarray:
+        """The text's share in each word's vector.
+
+        That is at least its share of the word's occurrences, as if both had been trained together.
+        Uses well beyond those that the base's rate predicts are the text's own sense of the word.
+        Their part of the uses also takes over from the base, as far as the text has `trust`.
+        """
+        pooled = self.new / (self.new + self.old)
+        expected = self.old * (self.new.sum() / self.base_counts.sum())
+        excess = (1 - _USUAL_BURST * expected / self.new).clip(min=0)
+        return (pooled + (1 - pooled) * excess * trust).astype(np.float32)
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -93,7 +101,8 @@ def _zipf_counts(n_words: int, rows: np.ndarray) -> np.ndarray:
     if np.corrcoef(rows.argsort().argsort(), text_ranks)[0, 1] < _LEAST_RANK_CORRELATION:
         ranks[:] = (len(rows) + n_words) // 2
         ranks[rows] = text_ranks
-    return np.round(_RAREST_COUNT * (n_words / ranks) ** _ZIPF_EXPONENT).astype(np.int64)
+    ratios = (n_words + _ZIPF_OFFSET) / (ranks + _ZIPF_OFFSET)
+    return np.round(_RAREST_COUNT * ratios**_ZIPF_EXPONENT).astype(np.int64)
 
 
 def reliability(counts: np.ndarray) -> np.ndarray:

@@ -70,7 +70,8 @@ def extend(
 
     # 4. Move each word towards that place, by the text's share of the evidence.
     placed = _placed(placement, own.matrix, own.embedding.vectors, evidence, executor)
-    embedding = _merge(evidence, own.embedding, placed)
+    shares = evidence.shares(placement.agreement * placement.turned_shares(evidence.new))
+    embedding = _merge(evidence, own.embedding, placed, shares)
     if "letters" in settings.species:
         assert embedding.counts is not None
         letters = LookAlikes(embedding.words, embedding.vectors, embedding.counts)
@@ -103,7 +104,10 @@ def _placed(
 
 
 def _merge(
-    evidence: Evidence, own: Embedding, placed: Iterator[tuple[slice, np.ndarray]]
+    evidence: Evidence,
+    own: Embedding,
+    placed: Iterator[tuple[slice, np.ndarray]],
+    shares: np.ndarray,
 ) -> Embedding:
     """The base, with the text's words moved or appended. Each keeps its length."""
     old, has_contexts = evidence.base, np.einsum("ij,ij->i", own.vectors, own.vectors) > 0
@@ -113,8 +117,8 @@ def _merge(
     vectors = np.empty((len(words), old.dim), np.float32)
     vectors[: len(old)] = old.vectors
     for part, estimates in placed:
-        shares, moves = evidence.shares[part, None], has_contexts[part]
-        directions = unit_rows(shares * estimates + (1 - shares) * evidence.directions(part))
+        share, moves = shares[part, None], has_contexts[part]
+        directions = unit_rows(share * estimates + (1 - share) * evidence.directions(part))
         vectors[rows[part][moves]] = (directions * evidence.lengths[part, None])[moves]
 
     assert own.counts is not None

@@ -8,7 +8,8 @@ There are two estimates. Both are fitted to anchors: words that the text and the
 - The turned vector is the word's own, under the rotation that best fits the base (orthogonal
   Procrustes). It keeps every distinction that the text makes, and all of its noise.
 
-A word's estimate goes over from the first to the second as its count grows.
+A word's estimate goes over from the first to the second as its count grows, and the sooner the
+better the text agrees with the base.
 """
 
 import logging
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 _RIDGE = 1.0  # in reliable anchors, since each kind of feature has length 1
 _PRIOR_SLOPE = 0.4  # about the cosine of a word's vector and the sum of its contexts'
+_PREDICTED_WORTH = 2  # in occurrences, of a text that agrees fully
 _MOST_ANCHORS = 30_000
 _CHECKED_ANCHORS = 2_000
 _LEAST_AGREEMENT = 0.15  # shuffled text has under 0.1, and ten pages of prose over 0.2
@@ -42,6 +44,7 @@ class Placement:
     regression: np.ndarray  # float32, a row for each feature
     intercept: np.ndarray
     rotation: np.ndarray  # float32, a row for each of the text's own dimensions
+    agreement: float  # from 0 to 1, of two halves of the anchors about that rotation
     basis: Basis | None  # of the text's own space, kept if the text will be reweighted
 
     def project(self, block: RowBlock, counts: np.ndarray | None = None) -> np.ndarray:
@@ -58,9 +61,14 @@ class Placement:
     def place(self, block: RowBlock, own: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """The unit vector of each row, given its `own`. A row with no cell gets zeros."""
         predicted = unit_rows(self.contexts.features(block, own) @ self.regression + self.intercept)
-        share = reliability(counts)[:, None]
+        share = self.turned_shares(counts)[:, None]
         mixed = share * (own @ self.rotation) + (1 - share) * predicted
         return unit_rows(mixed) * own.any(axis=1, keepdims=True)
+
+    def turned_shares(self, counts: np.ndarray) -> np.ndarray:
+        """The turned vector's share in the estimate of a word that is seen so often."""
+        useful = self.agreement**2 * counts
+        return (useful / (useful + _PREDICTED_WORTH)).astype(np.float32)
 
 
 def fit_placement(
@@ -77,7 +85,7 @@ def fit_placement(
             "no word of the base has both a vector there and a neighbour in the text; give "
             "running text, and a base whose vectors are not zero"
         )
-    _check_agreement(own, evidence, weights)
+    agreement = _agreement(own, evidence, weights)
     weights *= evidence.rarity  # or a short text would teach that every word is a function word
     contexts = ContextVectors.of(evidence, matrix.species)
     shared, parts = executor.share(contexts), (slice(*span) for span in pairwise(matrix.edges))
@@ -90,10 +98,11 @@ def fit_placement(
 
     dim = evidence.base.dim
     left, _, right = np.linalg.svd(moments[-dim - own.shape[1] : -dim, -dim:], full_matrices=False)
+    rotation = (left @ right).astype(np.float32)
     # With few anchors, the regression falls back on putting a word among its nearby words.
     priors = (_PRIOR_SLOPE * contexts.axes.T * (one.name == "words") for one in matrix.species)
     fitted = _regress(moments, np.vstack([evidence.centre, *priors, np.zeros((own.shape[1], dim))]))
-    return Placement(contexts, fitted[1:], fitted[0], (left @ right).astype(np.float32), basis)
+    return Placement(contexts, fitted[1:], fitted[0], rotation, agreement, basis)
 
 
 def _moments(
@@ -116,17 +125,18 @@ def _regress(moments: np.ndarray, prior: np.ndarray) -> np.ndarray:
     return np.linalg.solve(gram, cross + _RIDGE * prior).astype(np.float32)
 
 
-def _check_agreement(own: np.ndarray, evidence: Evidence, weights: np.ndarray) -> None:
-    """Warn if two halves of the anchors do not agree on how the text's space lies in the base's."""
+def _agreement(own: np.ndarray, evidence: Evidence, weights: np.ndarray) -> float:
+    """The cosine between the covariances of own and base vectors in two halves of the anchors."""
     part = slice(_CHECKED_ANCHORS)
     targets, halves = evidence.directions(part), []
     for half in (slice(0, None, 2), slice(1, None, 2)):
         shares, rows = weights[part][half], own[part][half]
         halves.append((rows - shares @ rows / (shares.sum() or 1)).T * shares @ targets[half])
     one, other = unit_rows(np.reshape(halves, (2, -1)))
-    if (agreement := one @ other) < _LEAST_AGREEMENT:
+    if (agreement := max(float(one @ other), 0)) < _LEAST_AGREEMENT:
         logger.warning(
             "The text and the base hardly agree about the words that they share (%.2f on a scale "
             "to 1), so new vectors will be rough; is the text very short, or out of order?",
             agreement,
         )
+    return agreement

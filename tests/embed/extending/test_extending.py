@@ -65,6 +65,15 @@ def test_a_word_moves_further_with_more_evidence(base, write, themes):
     assert cosine(models[-1][themes[3][0]], base[themes[3][0]]) > 0.8
 
 
+def test_a_word_that_the_text_dwells_on_moves_further(base, write, themes):
+    moved = themes[0][0]
+    odd = write([[*themes[1], *[moved] * 3]], 60)
+    alone, diluted = (
+        gibbsvec.train(odd + write([themes[0][1:], *themes[1:]], n), base=base) for n in (20, 400)
+    )
+    assert cosine(alone[moved], base[moved]) + 0.1 < cosine(diluted[moved], base[moved])
+
+
 def test_light_text_is_less_evidence(base, write, themes):
     moved = themes[0][0]
     usual, odd = write([themes[0][1:], *themes[1:]], 100), write([[*themes[1], moved]], 200)
