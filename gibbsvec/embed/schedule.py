@@ -27,9 +27,10 @@ class Schedule:
         *,
         will_reweight: bool = False,
         keeps_matrix: bool = False,
+        held: int = 0,  # bytes that the caller holds throughout
     ) -> None:
         self.will_reweight, self.keeps_matrix = will_reweight, keeps_matrix
-        self._executor, self._stage = executor, stage
+        self._executor, self._stage, self._held = executor, stage, held
 
     def plan(
         self,
@@ -46,11 +47,11 @@ class Schedule:
         how = [weighed.boundary, asdict(recipe), digest(weighed.vocabulary.words.letters)]
         self._stage = counting_stages(self._stage, weighed.corpus, settings, how, executor)
         self._relatives: Callable[[], Relatives] = partial(find_relatives, words)
-        self._meanwhile = 0
+        self._meanwhile = self._held
         if executor.threads > 1 and 0 < 20 * self._footprint.relatives < executor.budget:
             background = ThreadPoolExecutor(1)
             self._relatives = background.submit(self._relatives).result
-            self._meanwhile = self._footprint.relatives
+            self._meanwhile += self._footprint.relatives
             background.shutdown(wait=False)
 
     def counting(self) -> tuple[Executor, Stage, bool]:
@@ -65,5 +66,5 @@ class Schedule:
 
     def sharing_letters(self) -> tuple[Relatives, int]:
         """The pairs of related spellings, and the threads of this process to use."""
-        self._executor.reserve(self._footprint.letters)
+        self._executor.reserve(self._footprint.letters + self._held)
         return self._relatives(), min(self._executor.threads, available_cores())

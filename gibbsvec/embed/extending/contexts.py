@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gibbsvec.embed.count.indexing import Contexts
 from gibbsvec.embed.count.matrix import RowBlock
 from gibbsvec.embed.count.species import Species
 from gibbsvec.embed.extending.evidence import Evidence
 from gibbsvec.embed.project.core import product
 from gibbsvec.embed.project.panels import PANEL_WIDTH, Panels, join_panels, pack
+from gibbsvec.embed.recipe import RECIPE
 from gibbsvec.vectors.lengths import unit_rows
 
-_COLUMNS_IN_BATCH = 2048
+_WORDS_IN_BATCH = 2048
 
 
 @dataclass(frozen=True)
@@ -27,19 +29,9 @@ class ContextVectors:
 
     @classmethod
     def of(cls, evidence: Evidence, species: Sequence[Species]) -> "ContextVectors":
-        contexts = [one.contexts for one in species]
-        part = slice(max(one.n_words for one in contexts))
-        centred = (evidence.directions(part) - evidence.centre) * (evidence.old[part, None] > 0)
-        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1].copy()
-        turned = centred @ axes
-        # A function word says nothing by being near, but much by standing just before.
-        columns = (
-            _spread(turned[: one.n_words], len(one.offsets))
-            if one.by_offset
-            else _spread(turned * evidence.rarity[part, None], 1)
-            for one in contexts
-        )
-        return cls(tuple(columns), axes)
+        common = _centred(evidence, slice(RECIPE.common_rows))
+        axes = np.linalg.eigh(common.T @ common)[1][:, ::-1].astype(np.float32)
+        return cls(tuple(_columns(evidence, one.contexts, axes) for one in species), axes)
 
     def features(self, block: RowBlock, own: np.ndarray) -> np.ndarray:
         """Each row's direction of summed contexts for each species, and then its `own` vector."""
@@ -48,14 +40,21 @@ class ContextVectors:
         return np.hstack([*map(unit_rows, sums), own])
 
 
-def _spread(vectors: np.ndarray, n_offsets: int) -> Panels:
-    share, width = vectors.shape[1] // n_offsets, -(-vectors.shape[1] // PANEL_WIDTH) * PANEL_WIDTH
+def _centred(evidence: Evidence, part: slice) -> np.ndarray:
+    return (evidence.directions(part) - evidence.centre) * (evidence.old[part, None] > 0)
 
-    def packed(part: np.ndarray) -> Panels:
-        dense = np.zeros((len(part), n_offsets, width), np.float32)
+
+def _columns(evidence: Evidence, contexts: Contexts, axes: np.ndarray) -> Panels:
+    n_offsets, width = contexts.columns_per_word, -(-len(axes) // PANEL_WIDTH) * PANEL_WIDTH
+    share, batches = len(axes) // n_offsets, []
+    for first in range(0, contexts.n_words, _WORDS_IN_BATCH):
+        part = slice(first, min(first + _WORDS_IN_BATCH, contexts.n_words))
+        vectors = _centred(evidence, part) @ axes[:, :share]
+        # A function word says nothing by being near, but much by standing just before.
+        if not contexts.by_offset:
+            vectors *= evidence.rarity[part, None]
+        dense = np.zeros((len(vectors), n_offsets, width), np.float32)
         for offset in range(n_offsets):
-            dense[:, offset, offset * share : (offset + 1) * share] = part[:, :share]
-        return pack(dense.reshape(-1, width))
-
-    firsts = range(0, len(vectors), _COLUMNS_IN_BATCH)
-    return join_panels([packed(vectors[first : first + _COLUMNS_IN_BATCH]) for first in firsts])
+            dense[:, offset, offset * share : (offset + 1) * share] = vectors
+        batches.append(pack(dense.reshape(-1, width)))
+    return join_panels(batches)

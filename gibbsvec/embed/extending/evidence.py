@@ -53,7 +53,7 @@ class Evidence:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        """Each word's length in the base. A new word gets that of words about as common.
+        """Each word's length, gone over from the base's to that of words as common as it now is.
 
         In the vectors of word2vec and GloVe, length goes with frequency.
         """
@@ -61,8 +61,10 @@ class Evidence:
         octaves = np.log2(self.base_counts[has_length].clip(min=1)).astype(np.int64)
         filled = np.flatnonzero(sizes := np.bincount(octaves))
         means = np.bincount(octaves, self._base_lengths[has_length])[filled] / sizes[filled]
-        usual = np.interp(np.log2(self.new), filled + 0.5, means).astype(np.float32)
-        return np.where(self._has_vector, self._base_lengths[self.rows], usual)
+        totals = self.new + self.old
+        usual = np.interp(np.log2(totals), filled + 0.5, means)
+        lengths = (self.new * usual + self.old * self._base_lengths[self.rows]) / totals
+        return lengths.astype(np.float32)
 
     @cached_property
     def rarity(self) -> np.ndarray:

@@ -19,7 +19,7 @@ from gibbsvec.embed.resuming import Stage, unsaved
 from gibbsvec.embed.schedule import Schedule
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.executor import Executor
-from gibbsvec.execution.memory import TASK_BYTES, check_budget
+from gibbsvec.execution.memory import TASK_BYTES, check_budget, release_freed_memory
 from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.lengths import unit_rows
 from gibbsvec.vectors.spelling import LookAlikes
@@ -57,13 +57,21 @@ def extend(
     evidence = gather_evidence(
         old, vocabulary, weighted_counts(weighed.corpus, vocabulary, executor)
     )
-    held = _check_room(evidence, executor)
+    peak = _check_room(evidence, executor)
 
     # 2. Train on the text alone, which gives each word a vector in a space of the text's own.
-    schedule = Schedule(executor, stage, will_reweight=will_reweight, keeps_matrix=True)
-    own = fit(weighed, replace(settings, dim=min(old.dim, len(vocabulary))), schedule)
+    dim = min(max(old.dim, 2), len(vocabulary))  # one dimension would be lost to centring
+    schedule = Schedule(
+        executor,
+        stage,
+        will_reweight=will_reweight,
+        keeps_matrix=True,
+        held=_bytes(len(old), old.dim),
+    )
+    own = fit(weighed, replace(settings, dim=dim), schedule)
     assert own.matrix is not None
-    executor.reserve(held)
+    executor.reserve(peak)
+    release_freed_memory()
 
     # 3. From the words that both know, learn where a word's contexts put it in the base's space.
     placement = fit_placement(own.matrix, own.embedding.vectors, own.basis, evidence, executor)
@@ -79,10 +87,14 @@ def extend(
     return Extension(embedding, own.species, placement)
 
 
+def _bytes(n_words: int, dim: int) -> int:
+    return (4 * dim + _BYTES_FOR_WORD) * n_words
+
+
 def _check_room(evidence: Evidence, executor: Executor) -> int:
     """The bytes of the base, the text's own vectors and the result, if the budget can hold them."""
     old, n_new = evidence.base, np.count_nonzero(evidence.rows < 0)
-    size = (4 * old.dim + _BYTES_FOR_WORD) * (2 * len(old) + len(evidence.rows) + int(n_new))
+    size = _bytes(2 * len(old) + len(evidence.rows) + int(n_new), old.dim)
     purpose = f"adding {n_new:,} words to {len(old):,} in {old.dim} dimensions"
     check_budget(executor.budget, size + TASK_BYTES, purpose)
     return size
@@ -109,7 +121,7 @@ def _merge(
     placed: Iterator[tuple[slice, np.ndarray]],
     shares: np.ndarray,
 ) -> Embedding:
-    """The base, with the text's words moved or appended. Each keeps its length."""
+    """The base, with the text's words moved or appended."""
     old, has_contexts = evidence.base, np.einsum("ij,ij->i", own.vectors, own.vectors) > 0
     is_new = (evidence.rows < 0) & has_contexts
     rows = np.where(is_new, len(old) + is_new.cumsum() - 1, evidence.rows)

@@ -50,8 +50,18 @@ def test_old_words_stay_and_new_ones_join_their_topics(any_base, text, themes):
     assert nearest(any_base, model["zebra"]) in themes[0]
     assert nearest(any_base, model["quilt"]) in themes[1]
     old, new = np.linalg.norm(before, axis=1), np.linalg.norm(model.vectors, axis=1)
-    assert_allclose(new[: len(old)], old, rtol=1e-5)
-    assert 0.999 * old.min() < new[-1] < 1.001 * old.max()
+    assert 0.999 * old.min() < new.min() <= new.max() < 1.001 * old.max()
+
+
+def test_length_follows_frequency_where_it_does_in_the_base(base, write, themes):
+    counts = base.counts.copy()
+    counts[[base.row(word) for word in themes[0]]] = 5
+    grown = gibbsvec.Embedding(
+        base.words, base.vectors * np.log(counts, dtype="f4")[:, None], counts
+    )
+    model = gibbsvec.train([*write(themes, 200), *["the zebra"] * 5], base=grown)
+    lengths = [np.linalg.norm(model[word]) for word in ("zebra", themes[0][0], themes[1][0])]
+    assert_allclose(lengths, [np.log(5), 5.3, 5.3], rtol=0.15)
 
 
 def test_a_word_moves_further_with_more_evidence(base, write, themes):
