@@ -47,7 +47,6 @@ def test_folds_score_every_label_once(rated):
     comparison = compare(rated, FAMILIES, probes="ridge", folds=3)
     good, random = rows_by_family(comparison).values()
     assert 0.44 < random["accuracy"] < 0.56 and random["high"] - random["low"] < 0.1
-    assert abs(good["control"]) < 0.1
     rows = comparison.predictions[: 3 * len(rated)].to_pydict()
     assert (np.bincount(rows["row"], rows["test"]) == 1).all()
     assert np.average(rows["hit"], weights=rows["test"]) == pytest.approx(good["accuracy"])
@@ -87,6 +86,7 @@ def test_pairs_with_numbers_are_ranked_with_no_epsilon(similarities, tmp_path):
     good, random = rows_by_family(comparison).values()
     assert good["metric"] == "spearman" and good["ceiling"] is None
     assert good["accuracy"] > 0.99 and good["r2"] > 0.99 and random["low"] < 0.1
+    assert abs(good["control"]) < 0.1
 
     rows = pq.read_table(tmp_path / "out" / "predictions.parquet")[: len(table)].to_pydict()
     answers = load_probe(tmp_path / "out" / "probe-1-meaningful.npz").predict(
