@@ -39,14 +39,14 @@ class Evidence:
         """The count behind each word's vector in the base, or 0 if it has none."""
         return np.where(self._has_vector, self.base_counts[self.rows].clip(min=1), 0)
 
-    def shares(self, trust: np.ndarray) -> np.ndarray:
-        """The text's share in each word's vector.
+    def shares(self, useful: np.ndarray, trust: np.ndarray) -> np.ndarray:
+        """The text's share in each word's vector, given what its occurrences are worth.
 
-        That is at least its share of the word's occurrences, as if both had been trained together.
-        Uses well beyond those that the base's rate predicts are the text's own sense of the word.
-        Their part of the uses also takes over from the base, as far as the text has `trust`.
+        That is at least its share of those, as if both texts had been trained together. Uses well
+        beyond those that the base's rate predicts are the text's own sense of the word. Their part
+        of the uses also takes over from the base, as far as the text has `trust`.
         """
-        pooled = self.new / (self.new + self.old)
+        pooled = useful / (useful + self.old)
         expected = self.old * (self.new.sum() / self.base_counts.sum())
         excess = (1 - _USUAL_BURST * expected / self.new).clip(min=0)
         return (pooled + (1 - pooled) * excess * trust).astype(np.float32)

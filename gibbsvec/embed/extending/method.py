@@ -78,7 +78,8 @@ def extend(
 
     # 4. Move each word towards that place, by the text's share of the evidence.
     placed = _placed(placement, own.matrix, own.embedding.vectors, evidence, executor)
-    shares = evidence.shares(placement.agreement * placement.turned_shares(evidence.new))
+    trust = placement.agreement * placement.turned_shares(evidence.new)
+    shares = evidence.shares(placement.useful(evidence.new), trust)
     embedding = _merge(evidence, own.embedding, placed, shares)
     if "letters" in settings.species:
         assert embedding.counts is not None

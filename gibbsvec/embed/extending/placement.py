@@ -30,10 +30,11 @@ logger = logging.getLogger(__name__)
 
 _RIDGE = 1.0  # in reliable anchors, since each kind of feature has length 1
 _PRIOR_SLOPE = 0.4  # about the cosine of a word's vector and the sum of its contexts'
-_PREDICTED_WORTH = 2  # in occurrences, of a text that agrees fully
+_PREDICTED_WORTH = 3  # in occurrences, of a text that agrees fully
 _MOST_ANCHORS = 30_000
-_CHECKED_ANCHORS = 2_000
-_LEAST_AGREEMENT = 0.15  # shuffled text has under 0.1, and ten pages of prose over 0.2
+_CHECKED_ANCHORS = 6_000
+_AXES_FOR_ONE_LEFT_OUT = 60
+_LEAST_AGREEMENT = 0.35  # shuffled text has about 0.2, and 10,000 words of prose 0.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Placement:
     regression: np.ndarray  # float32, a row for each feature
     intercept: np.ndarray
     rotation: np.ndarray  # float32, a row for each of the text's own dimensions
-    agreement: float  # from 0 to 1, of two halves of the anchors about that rotation
+    agreement: float  # from 0 to 1, how well the anchors determine that rotation
     basis: Basis | None  # of the text's own space, kept if the text will be reweighted
 
     def project(self, block: RowBlock, counts: np.ndarray | None = None) -> np.ndarray:
@@ -65,9 +66,13 @@ class Placement:
         mixed = share * (own @ self.rotation) + (1 - share) * predicted
         return unit_rows(mixed) * own.any(axis=1, keepdims=True)
 
+    def useful(self, counts: np.ndarray) -> np.ndarray:
+        """What occurrences are worth. Those in text with no order are worth next to nothing."""
+        return self.agreement**2 * counts
+
     def turned_shares(self, counts: np.ndarray) -> np.ndarray:
         """The turned vector's share in the estimate of a word that is seen so often."""
-        useful = self.agreement**2 * counts
+        useful = self.useful(counts)
         return (useful / (useful + _PREDICTED_WORTH)).astype(np.float32)
 
 
@@ -126,17 +131,25 @@ def _regress(moments: np.ndarray, prior: np.ndarray) -> np.ndarray:
 
 
 def _agreement(own: np.ndarray, evidence: Evidence, weights: np.ndarray) -> float:
-    """The cosine between the covariances of own and base vectors in two halves of the anchors."""
+    """How much of the covariance of own and base vectors is signal, as a correlation.
+
+    That is the root of its cosine between two halves of the anchors. Its main axes are left out,
+    since even shuffled text knows which words are common.
+    """
     part = slice(_CHECKED_ANCHORS)
     targets, halves = evidence.directions(part), []
     for half in (slice(0, None, 2), slice(1, None, 2)):
         shares, rows = weights[part][half], own[part][half]
         halves.append((rows - shares @ rows / (shares.sum() or 1)).T * shares @ targets[half])
-    one, other = unit_rows(np.reshape(halves, (2, -1)))
-    if (agreement := max(float(one @ other), 0)) < _LEAST_AGREEMENT:
+    left, _, right = np.linalg.svd(halves[0], full_matrices=False)
+    n_main = -(-len(right) // _AXES_FOR_ONE_LEFT_OUT)
+    rest = [(left[:, n_main:].T @ one @ right[n_main:].T).ravel() for one in halves]
+    one, other = unit_rows(np.array(rest))
+    if (agreement := max(float(one @ other), 1e-4) ** 0.5) < _LEAST_AGREEMENT:
         logger.warning(
             "The text and the base hardly agree about the words that they share (%.2f on a scale "
-            "to 1), so new vectors will be rough; is the text very short, or out of order?",
+            "to 1), so old vectors move little and new ones are rough; is the text very short, "
+            "or out of order?",
             agreement,
         )
     return agreement

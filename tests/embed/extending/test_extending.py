@@ -129,13 +129,14 @@ def test_a_zero_vector_is_no_evidence(base, text, themes):
         gibbsvec.train(text, base=(base.words, 0 * vectors))
 
 
-def test_a_base_that_means_nothing_is_reported(base, text, caplog):
+def test_text_that_does_not_agree_is_reported_and_moves_little(base, text, caplog):
     noise = np.random.default_rng(0).normal(size=(len(base), 200))
     with caplog.at_level(logging.WARNING):
         gibbsvec.train(text, base=base)
         assert not caplog.text
-        gibbsvec.train(text, base=(base.words, noise))
+        model = gibbsvec.train(50 * text, base=(base.words, noise))
     assert "hardly agree" in caplog.text
+    assert cosine(model["the"], noise[base.row("the")]) > 0.9
 
 
 def test_a_work_folder_does_not_mix_up_two_bases(base, text, tmp_path):
