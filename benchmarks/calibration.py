@@ -1,25 +1,27 @@
 """Fit and check the intervals of `gibbsvec stability` against models of disjoint samples.
 
-python -m benchmarks.calibration fit enwiki-b.txt     prints the constants of calibration.py
-python -m benchmarks.calibration check CORPUS SAMPLES  prints coverage in each frequency band
+python -m benchmarks.calibration fit enwiki-b.txt               rewrites coefficients.json
+python -m benchmarks.calibration check CORPUS SAMPLES [BASE]    prints coverage by frequency
 
 A corpus is a text file with a blank line between documents, or a table with a `text` column.
 """
 
+import json
 import sys
-from pathlib import Path
+from dataclasses import asdict
 
 import numpy as np
+from gensim.test.utils import datapath
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 import gibbsvec
-from gibbsvec.embed.studies import calibration
-from gibbsvec.embed.studies.bootstrap import bootstrap, nearest_rows
-from gibbsvec.embed.studies.reweighting import SETTINGS, open_reweightable_fit
-from gibbsvec.embed.studies.settings import MOST_NEIGHBOURS
-from gibbsvec.io.files import open_bytes
+from benchmarks.samples import disjoint_samples, read_documents
+from gibbsvec.embed.recipe import RECIPE
+from gibbsvec.embed.studies.reweighting.study import open_study
+from gibbsvec.embed.studies.settings import MOST_NEIGHBOURS, StabilitySettings
+from gibbsvec.embed.studies.stability import calibration
+from gibbsvec.embed.studies.stability.bootstrap import bootstrap, nearest_rows
 
 BANDS = ((5, 19), (20, 99), (100, 999), (1000, 10**12))
 WORDS_IN_BAND = 50
@@ -28,20 +30,11 @@ FITTED_SPLITS = ((120, 6), (24, 4), (8, 3), (3, 2))
 FITTED_QUANTILES = (0.035, 0.965)  # wider than 90%, so that every band and size stays covered
 
 
-def read_documents(path):
-    if Path(path).suffix == ".parquet":
-        import pyarrow.parquet
-
-        return pyarrow.parquet.read_table(path)["text"].to_pylist()
-    with open_bytes(path) as stream:
-        return stream.read().decode().split("\n\n")
-
-
-def disjoint_samples(documents, n_samples, random):
-    order = random.permutation(len(documents))
-    shares = np.cumsum([len(documents[i]) for i in order])
-    parts = (shares - 1) * n_samples // shares[-1]
-    return [[documents[i] for i in order[parts == part]] for part in range(n_samples)]
+def signature():
+    """Mean cosines in a small model, which move when the method does, but hardly with the seed."""
+    model = gibbsvec.train(datapath("lee_background.cor"), pretokenized=True)
+    nearest = -np.sort(-model.vectors @ model.vectors.T)[:, [1, 10, 30]]
+    return rounded(np.ravel([part.mean(axis=0) for part in np.array_split(nearest, 2)]))
 
 
 def choose_rows(counts, random):
@@ -73,16 +66,16 @@ def fit_quantile(terms, moves, weights, quantile, softness=0.004):
 
 
 def fit(path):
+    from sklearn.linear_model import LogisticRegression
+
     documents, random, cases = read_documents(path), np.random.default_rng(0), []
     for n_samples, n_used in FITTED_SPLITS:
         first, *others = disjoint_samples(documents, n_samples, random)[:n_used]
-        with open_reweightable_fit(
-            first, [kind() for kind in SETTINGS], "document", (), {}
-        ) as study:
-            model = study.fit.embedding
-            rows = np.concatenate(choose_rows(model.counts, random))
+        with open_study(first, StabilitySettings, {}) as (study, settings):
+            model = study.space.model
+            rows = np.concatenate(choose_rows(model.counts * model.vectors.any(axis=1), random))
             table = nearest_rows(model.vectors, rows, calibration.CANDIDATES)
-            replicates = bootstrap(study, table, 30)
+            replicates = bootstrap(study, study.units("document"), table, settings.resamples)
         for other in others:
             found, in_top = outcomes(gibbsvec.train(other), np.array(model.words)[table])
             ranks = np.arange(1, 1 + found.shape[1])
@@ -92,30 +85,36 @@ def fit(path):
             cases.append([part[:, :MOST_NEIGHBOURS] for part in case])
     terms, chance_terms, moves, in_top, weights = map(np.concatenate, zip(*cases, strict=True))
 
-    known = np.isfinite(moves)
-    for name, quantile in zip(("_LOW", "_HIGH"), FITTED_QUANTILES, strict=True):
+    known, fitted = np.isfinite(moves), {"recipe": asdict(RECIPE), "signature": signature()}
+    for name, quantile in zip(("low", "high"), FITTED_QUANTILES, strict=True):
         shares = weights[known] / weights[known].sum()
-        print(name, "=", rounded(fit_quantile(terms[known], moves[known], shares, quantile)))
+        fitted[name] = rounded(fit_quantile(terms[known], moves[known], shares, quantile))
     known = np.isfinite(in_top)
     odds = LogisticRegression(C=1000, fit_intercept=False, max_iter=1000)
-    print("_CHANCE =", rounded(odds.fit(chance_terms[known], in_top[known]).coef_[0]))
+    fitted["chance"] = rounded(odds.fit(chance_terms[known], in_top[known]).coef_[0])
+    lines = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fitted.items()]
+    calibration.FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    print(f"Wrote {calibration.FILE}")
 
 
 def rounded(coefficients):
-    return tuple(coefficients.round(3).tolist())
+    return coefficients.astype(float).round(3).tolist()
 
 
-def check(path, n_samples):
-    random = np.random.default_rng(1)
+def check(path, n_samples, base=None):
+    random, base = np.random.default_rng(1), base and gibbsvec.load(base)
     first, *others = disjoint_samples(read_documents(path), int(n_samples), random)[:5]
     model = gibbsvec.train(first)
     bands = choose_rows(model.counts, random)
-    results = gibbsvec.stability(first, [model.words[row] for row in np.concatenate(bands)])
+    results = gibbsvec.stability(
+        first, [model.words[row] for row in np.concatenate(bands)], base=base
+    )
     table = [[result.word, *(near.word for near in result.neighbours)] for result in results]
     low, high, chances = np.moveaxis(
         [[(near.low, near.high, near.top_ten) for near in one.neighbours] for one in results], 2, 0
     )
-    found, in_top = np.stack([outcomes(gibbsvec.train(other), table) for other in others], axis=1)
+    models = (gibbsvec.train(other, base=base) for other in others)
+    found, in_top = np.stack([outcomes(other, table) for other in models], axis=1)
     covered = np.where(np.isnan(found), np.nan, (low <= found) & (found <= high))
 
     print(f"{model.settings['tokens']:,} words in {len(first)} documents, against {len(others)}")

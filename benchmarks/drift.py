@@ -1,49 +1,101 @@
-"""Does `gibbsvec drift` find planted changes, and nothing under shuffled labels?
+"""Does `gibbsvec drift` find planted changes, and nothing where there is nothing to find?
 
-python -m benchmarks.drift state-of-the-union.parquet
+python -m benchmarks.drift addresses state-of-the-union.parquet
+python -m benchmarks.drift planted CORPUS [SAMPLES [BASE]]
+python -m benchmarks.drift groups 20newsgroups.tsv.xz
+
+`planted` uses one of SAMPLES equal parts of the corpus, and deals it into two slices at random.
 """
 
-import re
 import sys
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 
 import gibbsvec
+from benchmarks.samples import (
+    disjoint_samples,
+    joined,
+    plain_words,
+    read_documents,
+    replaced,
+    rewritten,
+    thinned,
+)
 
-# In one slice, the first word is written in place of the second.
-PLANTED = {"ocean": "budget", "money": "senate", "river": "education", "power": "children"}
-THINNED = ("treaty", "army", "schools", "labor")  # rarer in one slice, but used in the same way
-SHUFFLES = 5
-
-
-def plant(text, random):
-    for word, replaced in PLANTED.items():
-        text = re.sub(rf"(?i)\b{replaced}\b", word, text)
-    rarer = rf"(?i)\b({'|'.join(THINNED)})\b"
-    return re.sub(rarer, lambda found: found[0] + "x" * (random.random() > 0.15), text)
-
-
-def report(name, texts, labels, watched=()):
-    result = gibbsvec.drift(pa.table({"text": texts, "late": labels}), "late")
-    print(f"{name}: {len(result.changed)} of {len(result.words)} words changed", flush=True)
-    for rank, one in enumerate(result.words, 1):
-        if one.word in watched:
-            print(f"  {one.word}: rank {rank}, z {one.z:.1f}, q {one.q:.2g}")
+SHUFFLES = 10
+CHANGED_WORDS = 20
 
 
-def main(path):
-    table, random = pyarrow.parquet.read_table(path), np.random.default_rng(0)
-    texts, late = table["text"].to_pylist(), table["year"].to_numpy() >= 1900
-    for name, labels in (("real years", late), ("shuffled years", random.permutation(late))):
-        planted = [
-            plant(t, random) if is_late else t for t, is_late in zip(texts, labels, strict=True)
-        ]
-        report(f"{name}, planted", planted, labels, {*PLANTED, *THINNED})
+def report(name, table, by, **options):
+    result = gibbsvec.drift(table, by, **options)
+    changed, first = {one.word for one in result.changed}, result.words[0]
+    counts = [use.count for use in first.uses]
+    print(
+        f"{name}: {len(changed)} of {len(result.words)} words changed, over {result.blocks} "
+        f"{result.unit}; ordinary {first.expected:.2f}; of 'the' and 'of', "
+        f"{len(changed & {'the', 'of'})}; first {first.word} {counts}; "
+        f"then {', '.join(one.word for one in result.changed[1:8])}",
+        flush=True,
+    )
+
+
+def shuffled(table, by, **options):
+    random, table = np.random.default_rng(0), table.select(["text", by])
+    found = []
     for _ in range(SHUFFLES):
-        report("shuffled years", texts, random.permutation(late))
+        table = table.set_column(1, by, table[by].take(random.permutation(len(table))))
+        found.append(len(gibbsvec.drift(table, by, top=1, **options).changed))
+    print(f"{by} shuffled {options or ''}: words changed {found}", flush=True)
+
+
+def addresses(path):
+    table = read_documents(path)
+    report("two ranges of years", table, "year")
+    report("six ranges", table, "year", slices=6)
+    report("party", table, "party")
+    report("party, --block none", table, "party", block="none")
+    report("two parties", table, "party", only=["Democratic", "Republican"])
+    shuffled(table, "year")
+    shuffled(table, "year", slices=6)
+
+
+def groups(path):
+    table = read_documents(path)
+    report("all groups", table, "label")
+    report("two groups", table, "label", only=["rec.autos", "comp.sys.ibm.pc.hardware"])
+    report("the official split", table, "split")
+    shuffled(table, "label")
+
+
+def planted(path, n_samples=1, base=None):
+    random = np.random.default_rng(0)
+    table = disjoint_samples(read_documents(path), int(n_samples), random)[0]
+    texts, sides = table["text"].to_pylist(), random.permutation(len(table)) % 2
+    model = gibbsvec.train(texts, species="words,positions")
+    rarer = plain_words(model, 400, 10**4, random)[:CHANGED_WORDS]
+    print(f"{model.settings['tokens']:,} words")
+    for fewest, most in ((50, 150), (150, 1000)):
+        words = [word for word in plain_words(model, fewest, most, random) if word not in rarer]
+        pairs = np.reshape(words[: 4 * CHANGED_WORDS], (2, -1, 2)).tolist()
+        steps = thinned(rarer, random), replaced(pairs[0]), joined(pairs[1])
+        changed = rewritten(texts, sides, lambda word, f=steps: f[2](f[1](f[0](word))))
+        result = gibbsvec.drift(pa.table({"text": changed, "side": sides}), "side", base=base)
+        sizes, found = (
+            {it.word: it.change for it in result.words},
+            {it.word for it in result.changed},
+        )
+        kinds = {"replaced": pairs[0], "a second use": pairs[1], "85% rarer": zip(rarer)}
+        print(f"Words seen {fewest} to {most} times:")
+        for name, own in kinds.items():
+            tested = {word for word, *_ in own} & sizes.keys()
+            size = np.median([sizes[word] for word in tested])
+            print(
+                f"  {name}: {len(tested & found)} of {len(tested)} found; median change {size:.2f}"
+            )
+            found -= tested
+        print(f"  others: {len(found)} of {len(sizes)}, {sorted(found)}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    {"addresses": addresses, "groups": groups, "planted": planted}[sys.argv[1]](*sys.argv[2:])

@@ -3,8 +3,10 @@ from . import corpus as corpus
 from . import embed as embed
 from . import evaluate as evaluate
 from .embed.ensemble.ensemble import Ensemble as Ensemble
-from .embed.studies.drift import drift as drift
-from .embed.studies.stability import stability as stability
+from .embed.studies.drift.ranking import drift as drift
+from .embed.studies.slices import slices as slices
+from .embed.studies.stability.neighbours import stability as stability
+from .embed.studies.trace.following import trace as trace
 from .embed.training import train as train
 from .embed.vectorizer import TextVectorizer as TextVectorizer
 from .runtime.errors import InputError as InputError

@@ -18,7 +18,7 @@ from gibbsvec.runtime.progress import show_progress
 
 COMMANDS = (
     *("train", "encode", "similar", "analogy", "plot", "export", "stability", "drift"),
-    *("evaluate", "ceiling", "compare", "reproduce", "demo"),
+    *("trace", "evaluate", "ceiling", "compare", "reproduce", "demo"),
 )
 
 app = typer.Typer(

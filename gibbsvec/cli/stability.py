@@ -7,23 +7,25 @@ import typer
 from gibbsvec.cli.encode import MetadataOption
 from gibbsvec.cli.resampling import (
     AsJson,
+    OneCorpus,
     print_json,
     print_passages,
     with_study_settings,
 )
+from gibbsvec.cli.train import BaseOption, chosen_options
 from gibbsvec.embed.studies.settings import StabilitySettings
 from gibbsvec.io.files import Location
 
 if TYPE_CHECKING:
-    from gibbsvec.embed.studies.stability import Stability
+    from gibbsvec.embed.studies.stability.neighbours import Stability
 
 
 @with_study_settings(StabilitySettings)
 def stability(
-    corpus: Annotated[
-        str, typer.Argument(help="A file, folder, quoted glob, URL or encoded corpus.")
-    ],
+    context: typer.Context,
+    corpus: OneCorpus,
     words: Annotated[list[str], typer.Argument(help="Words whose neighbours to examine.")],
+    base: BaseOption = None,
     metadata: MetadataOption = None,
     as_json: AsJson = False,
     **options: Any,
@@ -33,9 +35,11 @@ def stability(
     \b
     gibbsvec stability speeches.parquet liberty tariff --passages 1
     """
-    from gibbsvec.embed.studies.stability import stability
+    from gibbsvec.embed.studies.stability.neighbours import stability
 
-    results = stability(Location(corpus), words, metadata=metadata, **options)
+    results = stability(
+        Location(corpus), words, base=base, metadata=metadata, **chosen_options(context, options)
+    )
     if as_json:
         print_json([result.to_dict() for result in results])
         return
@@ -45,9 +49,10 @@ def stability(
 
 
 def _print_neighbours(result: "Stability") -> None:
+    spread = round(result.effective_units)
     print(
         f"{result.word}: {result.count:,} occurrences, "
-        f"in effect from {result.effective_units:,.1f} {result.unit}s"
+        f"concentrated in about {spread:,} {result.unit}{'s' * (spread > 1)}"
     )
     print_passages(result.passages, 4)
     print(f"{'cosine':>8}  {'90% interval':>14}  {'top ten':>7}  {'count':>9}  neighbour")

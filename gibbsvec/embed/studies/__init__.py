@@ -1,1 +1,1 @@
-"""One fit that can be reweighted, and the studies built on it: stability and drift."""
+"""Studies of one fit under other weights: stability, drift, trace, and slices in one space."""

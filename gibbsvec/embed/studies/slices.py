@@ -1,138 +1,76 @@
-"""Documents to slices by a column's values."""
+"""Each slice of a corpus as an `Embedding`, all in one space."""
 
 import logging
-import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gibbsvec.embed.studies.settings import DriftSettings
+from gibbsvec.embed.studies.reweighting.study import open_study
+from gibbsvec.embed.studies.settings import SliceSettings
+from gibbsvec.embed.studies.slicing.sliced import SlicedStudy, SliceVectors
 from gibbsvec.runtime.errors import InputError
+from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.files.trust import takes_trust_pickle
+from gibbsvec.vectors.loading import Vectors
 
 logger = logging.getLogger(__name__)
 
-MOST_SLICES = 50
 
-_FEW_VALUES = 5
-_ISO_DATE = re.compile(r"\d{4}(-\d\d.*)?")
+@takes_trust_pickle
+def slices(
+    corpus: Any,
+    by: str,
+    *,
+    base: Vectors = None,
+    tokenizer: Any = None,
+    metadata: Any = None,
+    **options: Any,
+) -> dict[str, Embedding]:
+    """The vectors that each slice of `corpus` by the column `by` gives its words, in order.
 
+    Any vector of one slice can be compared with any of another. A slice's `settings["too_rare"]`
+    has the count there of each word that it lacks and the whole corpus has. `options` are the
+    fields of `SliceSettings`, and those of `train`.
 
-@dataclass(frozen=True)
-class Slices:
-    """Named parts of a corpus."""
+    >>> import pyarrow as pa
+    >>> rest = "A rat eats. My pad clicks. Our sun shines. One bell rings. "
+    >>> texts = [rest + "A mouse eats.", rest + "My mouse clicks."] * 30
+    >>> eras = slices(pa.table({"text": texts, "year": [1950, 2000] * 30}), "year")
+    >>> {year: model.similar("mouse")[0][0] for year, model in eras.items()}
+    {'1950': 'rat', '2000': 'pad'}
+    """
+    reading = {"by": by, "base": base, "tokenizer": tokenizer, "metadata": metadata}
+    with open_study(corpus, SliceSettings, options, **reading) as (study, settings):
+        sliced = SlicedStudy(study, by, settings)
+        by_slice = zip(*sliced.map_vectors(_present), strict=True)
+        whole, tokens = study.space.vectors, sliced.tokens()
 
-    names: list[str]
-    of_documents: np.ndarray  # each document's slice, or -1 if it is in none
-
-
-def slice_documents(
-    column: str, values: Sequence[Any], sizes: np.ndarray, settings: DriftSettings
-) -> Slices:
-    """Slices by each document's value in `column`. `sizes` are the documents' tokens."""
-    labels = as_labels(values)
-    present = [label for label in dict.fromkeys(labels) if label]
-    if missing := labels.count(""):
-        logger.warning("Documents left out for having no value in column %r: %d", column, missing)
-    ranged = settings.slices is not None or settings.cuts is not None
-    many = len(present) > _FEW_VALUES and settings.only is None
-    order = _order(column, present, required=ranged, expected=many)
-    if order and (ranged or many):
-        groups = _ranges(order, labels, sizes, settings)
-    elif settings.only:
-        groups = {label: [label] for label in _chosen(column, present, settings.only)}
-    else:
-        groups = {label: [label] for label in sorted(present, key=lambda one: order.get(one, one))}
-    if not 2 <= len(groups) <= MOST_SLICES:
-        raise InputError(
-            f"drift compares 2 to {MOST_SLICES} slices, and column {column!r} gives {len(groups)}; "
-            "choose another column, or use --only, --cuts or --slices"
-        )
-    number = {label: index for index, group in enumerate(groups.values()) for label in group}
-    return Slices(list(groups), np.array([number.get(label, -1) for label in labels]))
-
-
-def as_labels(values: Sequence[Any]) -> list[str]:
-    """The values as text. Those that differ only in case, or as 9 and 9.0 do, are spelt alike."""
-    spellings: dict[str, str] = {}
-    return [spellings.setdefault(_key(label), label) for label in map(_label, values)]
-
-
-def _key(label: str) -> str:
-    return label.casefold().removesuffix(".0")
-
-
-def _label(value: Any) -> str:
-    """A value as text, and "" if it is missing."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.15g}"
-    return "" if value is None else str(value).strip()
-
-
-def _number(label: str) -> float | None:
-    try:
-        return float(label) if math.isfinite(float(label)) else None
-    except ValueError:
-        return None
-
-
-def _order(column: str, labels: list[str], *, required: bool, expected: bool) -> dict[str, Any]:
-    """A sort key for each label if all are numbers or all are ISO dates, or else nothing."""
-    numbers = {label: _number(label) for label in labels}
-    if None not in numbers.values():
-        return numbers
-    if all(_ISO_DATE.fullmatch(label) for label in labels):
-        return {label: label for label in labels}
-    others = [
-        label for label in labels if numbers[label] is None and not _ISO_DATE.fullmatch(label)
-    ]
-    # Years with one "unknown" among them are not meant as a slice for each year.
-    if required or (expected and 2 * len(others) < len(labels)):
-        raise InputError(
-            f"column {column!r} holds {(others or labels)[0]!r}, so it cannot be cut into ranges: "
-            "its values must all be numbers, or all dates like 1999-12-31, or be left empty"
-        )
-    return {}
-
-
-def _chosen(column: str, present: list[str], only: Sequence[str]) -> list[str]:
-    chosen = [_label(value) for value in ([only] if isinstance(only, str) else only)]
-    spellings = {_key(label): label for label in present}
-    if unknown := [label for label in chosen if _key(label) not in spellings]:
-        raise InputError(
-            f"--only: column {column!r} never holds {unknown[0]!r}; "
-            f"its values include {', '.join(sorted(present)[:MOST_SLICES])}"
-        )
-    return [spellings[_key(label)] for label in chosen]
-
-
-def _ranges(
-    order: dict[str, Any], labels: list[str], sizes: np.ndarray, settings: DriftSettings
-) -> dict[str, list[str]]:
-    """The labels in each range, under a name that gives its first and last."""
-    keys, ranks = np.unique(list(order.values()), return_inverse=True)
-    rank = dict(zip(order, ranks.tolist(), strict=True))
-    if settings.cuts is None:
-        tokens = np.bincount([rank.get(label, len(keys)) for label in labels], sizes)[: len(keys)]
-        shares = (tokens.cumsum() - tokens / 2) / tokens.sum()
-        parts = (shares * (settings.slices or 2)).astype(int)
-    else:
-        parts = np.searchsorted(_cuts(settings.cuts, keys), keys, "right")
-    groups: dict[int, list[str]] = {}
-    for label in sorted(order, key=rank.__getitem__):
-        groups.setdefault(parts[rank[label]], []).append(label)
-    return {" to ".join(dict.fromkeys([group[0], group[-1]])): group for group in groups.values()}
-
-
-def _cuts(cuts: str | Sequence[Any], keys: np.ndarray) -> list[Any]:
-    typed = [_label(cut) for cut in (cuts.split(",") if isinstance(cuts, str) else np.ravel(cuts))]
-    values: list[Any] = [_number(cut) for cut in typed] if keys.dtype.kind == "f" else [*typed]
-    for cut, value in zip(typed, values, strict=True):
-        if value is None or not keys[0] < value <= keys[-1]:
+    found, has_contexts = {}, whole.any(axis=1)
+    for name, counts in zip(tokens, sliced.counts.T, strict=True):
+        blocks = next(by_slice, ())
+        if not sum(len(rows) for rows, _ in blocks):
             raise InputError(
-                f"--cuts: {cut!r} does not divide the values, "
-                f"which run from {_label(keys[0])} to {_label(keys[-1])}"
+                f"no word occurs {settings.min_slice_count} times where {by} is {name}; "
+                "lower --min-slice-count, or choose larger slices"
             )
-    return sorted(values)
+        rows, vectors = map(np.concatenate, zip(*blocks, strict=True))
+        lacking = np.flatnonzero(has_contexts & (counts < settings.min_slice_count))
+        logger.info("%s %s: %d words, and %d too rare", by, name, len(rows), len(lacking))
+        order = np.argsort(-counts[rows], kind="stable")
+        made_by = {"by": by, "slice": name, "tokens": tokens[name], "dim": whole.shape[1]}
+        made_by |= {"phrases": study.known.has_phrases, "min_count": settings.min_slice_count}
+        made_by["too_rare"] = {study.known.words[row]: int(counts[row]) for row in lacking.tolist()}
+        words = [study.known.words[row] for row in rows[order]]
+        found[name] = Embedding(
+            words, vectors[order], counts[rows[order]], study.known.text, None, made_by
+        )
+    return found
+
+
+def _present(words: SliceVectors) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each slice, the rows that it has and their vectors."""
+    by_slice = words.vectors.swapaxes(0, 1)
+    return [
+        (words.rows[has], own[has])
+        for own, has in zip(by_slice, np.any(by_slice != 0, axis=2), strict=True)
+    ]

@@ -1,8 +1,12 @@
 import json
+from dataclasses import asdict
 
 import pytest
 
 import gibbsvec
+from benchmarks.calibration import signature
+from gibbsvec.embed.recipe import RECIPE
+from gibbsvec.embed.studies.stability.calibration import FITTED
 
 SMALL = {"dim": 12, "resamples": 20}
 
@@ -56,9 +60,8 @@ def test_passages_come_from_different_documents(texts, results):
     for one in (steady, steady.neighbours[0]):
         assert len({passage.document for passage in one.passages}) == 2
         for passage in one.passages:
-            plain = passage.text.replace(f"[{one.word}]", one.word)
-            assert plain != passage.text
-            assert plain in texts[passage.document].splitlines()
+            assert passage.text[passage.start : passage.end] == one.word
+            assert passage.text in texts[passage.document].splitlines()
 
 
 def test_threads_do_not_change_the_result(texts):
@@ -86,18 +89,56 @@ def test_one_document_cannot_be_resampled(texts):
         gibbsvec.stability(texts[:1], "t3w0", unit="document")
 
 
-def test_the_command_reads_a_folder(texts, tmp_path, run_cli):
+def test_the_command_reads_a_folder(texts, tmp_path, command):
     for number, text in enumerate(texts):
         (tmp_path / f"{number:02}.txt").write_text(text)
-    command = ("stability", tmp_path, "lone", "--dim", 12, "--resamples", 20, "--passages", 1)
-    table = run_cli(*command).stdout
-    assert "lone: 30 occurrences, in effect from 1.0 documents" in table
+    words = ("stability", tmp_path, "lone", "--dim", 12, "--resamples", 20, "--passages", 1)
+    table = command(*words)
+    assert "lone: 30 occurrences, concentrated in about 1 document\n" in table
     assert "[lone] t3w7 t3w9" in table
     assert "(04.txt, document 5)" in table
-    [result] = json.loads(run_cli(*command, "--json").stdout)
+    [result] = json.loads(command(*words, "--json"))
     assert f"{result['neighbours'][0]['similarity']:.3f}" in table
 
 
 def test_only_training_takes_a_work_folder():
     with pytest.raises(TypeError, match="unknown option 'work_folder'"):
         gibbsvec.stability(["a b"], ["a"], work_folder="work")
+
+
+def test_the_coefficients_were_fitted_to_this_recipe():
+    remedy = "training has changed; run python -m benchmarks.calibration fit enwiki-b.txt"
+    assert FITTED["recipe"] == asdict(RECIPE), remedy
+    assert FITTED["signature"] == pytest.approx(signature(), abs=0.01), remedy
+
+
+@pytest.mark.parametrize(("joint", "unit"), [("\n\n", "paragraph"), ("\n", "line")])
+def test_one_file_is_resampled_by_its_largest_parts(texts, joint, unit):
+    assert gibbsvec.stability([joint.join(texts)], "steady", **SMALL)[0].unit == unit
+
+
+def test_a_word_with_no_contexts_is_unknown(texts):
+    texts = [*texts, "hermit\n" * 9]
+    with pytest.raises(gibbsvec.UnknownWordError, match="'hermit': it never stands near"):
+        gibbsvec.stability(texts, "hermit", **SMALL)
+
+
+def test_a_base_lends_its_words_and_steadies_the_others(texts, base):
+    small = texts[:8]
+    [alone], [based] = (
+        gibbsvec.stability(small, "t2w0", top=15, dim=12, base=it) for it in (None, base)
+    )
+    expected = gibbsvec.train(small, base=base).similar("t2w0", 15)
+    assert [
+        (it.word, pytest.approx(it.similarity, abs=1e-5)) for it in based.neighbours
+    ] == expected
+    assert {it.word: it.count for it in based.neighbours}["outsider"] == 0
+    widths = [sum(it.high - it.low for it in one.neighbours) for one in (alone, based)]
+    assert widths[1] < 0.7 * widths[0]
+
+
+def test_war_is_not_near_ward(shared_data):
+    [war] = gibbsvec.stability(shared_data / "corpora/state-of-the-union.parquet", "war", top=30)
+    near = [neighbour.word for neighbour in war.neighbours]
+    assert "conflict" in near
+    assert "ward" not in near

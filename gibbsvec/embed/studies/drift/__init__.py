@@ -1,0 +1,1 @@
+"""The words whose use differs between slices of a corpus."""

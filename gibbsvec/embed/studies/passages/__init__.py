@@ -1,0 +1,1 @@
+"""The passages of text behind a result."""

@@ -1,0 +1,1 @@
+"""Error bars for a word's neighbours."""

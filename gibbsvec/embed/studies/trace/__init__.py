@@ -1,0 +1,1 @@
+"""Chosen words, followed across slices of a corpus."""
