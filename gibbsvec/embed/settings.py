@@ -35,7 +35,7 @@ class TrainSettings:
         "(the whole Hessian).",
     )
     window: int | None = setting(
-        None, "Words on each side that the default preset counts. By default 8."
+        None, "Words on each side that the default preset counts. By default 10."
     )
     subsample: float | None = setting(
         None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."

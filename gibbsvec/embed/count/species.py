@@ -52,7 +52,7 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
 
 
 def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
-    offsets, n_words = _offsets(recipe.position_reach), min(len(counts), recipe.position_columns)
+    offsets, n_words = _offsets(recipe.position_reach), min(len(counts), recipe.common_words)
     weights, keep = (1.0,) * len(offsets), keep_probabilities(counts, 0)
     contexts = Contexts(offsets, weights, n_words, keep, by_offset=True, keep_gaps=True)
     scales = np.tile(1 / np.abs(offsets), n_words)

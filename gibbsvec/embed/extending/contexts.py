@@ -29,7 +29,7 @@ class ContextVectors:
 
     @classmethod
     def of(cls, evidence: Evidence, species: Sequence[Species]) -> "ContextVectors":
-        common = _centred(evidence, slice(RECIPE.common_rows))
+        common = _centred(evidence, slice(RECIPE.common_words))
         axes = np.linalg.eigh(common.T @ common)[1][:, ::-1].astype(np.float32)
         return cls(tuple(_columns(evidence, one.contexts, axes) for one in species), axes)
 

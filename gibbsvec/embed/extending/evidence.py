@@ -77,7 +77,7 @@ class Evidence:
     @cached_property
     def centre(self) -> np.ndarray:
         """The mean direction of the base's commonest words."""
-        rows = np.argsort(-self.base_counts, kind="stable")[: RECIPE.common_rows]
+        rows = np.argsort(-self.base_counts, kind="stable")[: RECIPE.common_words]
         return unit_rows(self.base.vectors[rows]).mean(axis=0)
 
     def directions(self, part: slice) -> np.ndarray:

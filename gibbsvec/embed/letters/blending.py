@@ -4,11 +4,11 @@ Two spellings are trusted to be forms of one word as far as their contexts agree
 Och 2015), so "sad" and "sadness" inform each other while "war" and "ward" do not. Word j's new
 vector is the direction of
 
-    W_j + m_j Σ_i w_ij W_i + length · m_j^¾ Σ_i w_ij offset_ij
+    W_j + m_j Σ_i w_ij W_i + length · √m_j Σ_i w_ij offset_ij
 
 over its relatives i. The first sum shares meaning. The second keeps the forms apart: offset_ij is
 the mean direction from i's form to j's, over all the pairs of their rule. Here w_ij is the pair's
-trust times i's reliability, over 1 + the sum of those. The mobility m_j = √(pooling_count / count)
+trust times i's reliability, over 1 + the sum of those. The mobility m_j = ∛(pooling_count / count)
 lets a rare word move far, and a common one hardly at all.
 """
 
@@ -47,9 +47,9 @@ def blend_relatives(
 
     weights = links.trust * reliability[links.others]
     weights /= (1 + np.bincount(links.words, weights))[links.words]
-    mobility = np.sqrt(recipe.pooling_count / counts)[links.words]
+    mobility = np.cbrt(recipe.pooling_count / counts)[links.words]
     pooling = Terms.of(links.words, links.others, weights * mobility, len(vectors))
-    weights *= mobility**0.75 * np.where(links.is_derived, 1, -recipe.base_offset)
+    weights *= np.sqrt(mobility) * np.where(links.is_derived, 1, -recipe.base_offset)
     shifting = Terms.of(links.words, links.rules, weights, len(vectors))
 
     def pooled(part: slice) -> np.ndarray:
@@ -80,16 +80,16 @@ def _trust(
     """From 0 to 1 for each pair: how far its own cosine, and its rule's, say that it is related.
 
     Noise shrinks a cosine by the root of the two words' reliabilities, which is undone here. A
-    pair that is too rare to tell is given the benefit of the doubt.
+    pair that is too rare to tell is given up to half the trust on its spelling alone.
     """
     evidence = reliability[relatives.bases] * reliability[relatives.derived]
     shrinkage, rules = np.sqrt(evidence), relatives.rules
     of_rules = np.bincount(rules, cosines * shrinkage) / (
         np.bincount(rules, evidence) + recipe.rule_prior
     )
-    ends = recipe.unrelated_cosine, recipe.related_cosine
-    of_pairs = cosines / shrinkage + (1 - evidence) * np.mean(ends)
-    return np.interp(of_rules, ends, (0, 1))[rules] * np.interp(of_pairs, ends, (0, 1))
+    low, span = recipe.unrelated_cosine, recipe.related_cosine - recipe.unrelated_cosine
+    of_pairs = (cosines / shrinkage - low) / span + (1 - evidence) / 2
+    return ((of_rules - low) / span).clip(0, 1)[rules] * of_pairs.clip(0, 1)
 
 
 def _link(relatives: Relatives, trust: np.ndarray, counts: np.ndarray) -> _Links:

@@ -53,7 +53,7 @@ class _Iteration:
 def fitted_rows(counts: np.ndarray, dim: int, recipe: Recipe) -> tuple[int, int]:
     """How many of the commonest words the first basis is fitted to, and how many the last."""
     core = recipe.core_rows(counts, dim)
-    return min(max(recipe.common_rows, 4 * dim), core), core
+    return min(max(recipe.common_words, 4 * dim), core), core
 
 
 def project(

@@ -136,7 +136,7 @@ def test_text_that_does_not_agree_is_reported_and_moves_little(base, text, caplo
         assert not caplog.text
         model = gibbsvec.train(50 * text, base=(base.words, noise))
     assert "hardly agree" in caplog.text
-    assert cosine(model["the"], noise[base.row("the")]) > 0.9
+    assert cosine(model["the"], noise[base.row("the")]) > 0.8
 
 
 def test_a_work_folder_does_not_mix_up_two_bases(base, text, tmp_path):

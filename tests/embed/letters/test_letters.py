@@ -100,7 +100,7 @@ def test_blend_follows_its_formula(language, plural_count):
         cosines = np.array([vectors[i] @ vectors[j] for i, j in pairs])
         evidence = reliability[pairs].prod(axis=1)
         mean = cosines @ evidence**0.5 / (evidence.sum() + recipe.rule_prior)
-        own = cosines / evidence**0.5 + (1 - evidence) * np.mean(ends)
+        own = cosines / evidence**0.5 + (1 - evidence) * (ends[1] - ends[0]) / 2
         trust = np.interp(mean, ends, (0, 1)) * np.interp(own, ends, (0, 1))
         if trust @ np.log(counts[pairs]) @ [-1, 1] > 0:
             pairs = pairs[:, ::-1]
@@ -111,9 +111,9 @@ def test_blend_follows_its_formula(language, plural_count):
                 meanings[word] += weight * reliability[other] * vectors[other]
                 forms[word] += weight * reliability[other] * side * offset
                 totals[word] += weight * reliability[other]
-    mobility = np.sqrt(recipe.pooling_count / counts)
+    mobility = np.cbrt(recipe.pooling_count / counts)
     meanings = vectors + meanings * (mobility / totals)[:, None]
-    forms *= (mobility**0.75 / totals)[:, None]
+    forms *= (mobility**0.5 / totals)[:, None]
     size = np.sqrt(np.mean((forms**2).sum(axis=1) / (meanings**2).sum(axis=1)))
     expected = unit_rows(meanings + recipe.offset_length / size * forms)
     assert blend_relatives(vectors, counts, found, 1, recipe) == pytest.approx(expected, abs=1e-4)

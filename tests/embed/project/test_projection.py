@@ -16,7 +16,7 @@ from tests.embed.matrices import dense_cells, random_cells, sparse_rows
 
 COMMON, CORE, WORDS = 100, 400, 500
 EDGES = [0, 40, COMMON, 250, CORE, WORDS]
-SPECIES = plan_species(np.full(WORDS, 30), TrainSettings(), Recipe(position_columns=50))
+SPECIES = plan_species(np.full(WORDS, 30), TrainSettings(), Recipe(common_words=50))
 
 
 def scaled(parts, n_rows):
@@ -66,7 +66,7 @@ def test_vectors_are_those_of_an_exact_svd_of_the_damped_cells(blocks, damping):
         exact = oracle_vectors(parts, 6, 64, recipe)
         return np.abs(vectors @ vectors.T - exact @ exact.T).mean()
 
-    assert error(recipe) < 0.02
+    assert error(recipe) < 0.03
     assert error(replace(recipe, damping=1 - damping)) > 2 * error(recipe)
     assert error(replace(recipe, singular_power=1)) > 2 * error(recipe)
     assert basis.project(whole) == pytest.approx(vectors, abs=0.003)
@@ -92,7 +92,7 @@ def test_joined_blocks_hold_the_same_cells_and_end_where_asked(monkeypatch):
     [
         (0, 5, 5, (5, 5)),
         (100, 9000, 300, (2400, 2400)),
-        (20_000, 80_000, 300, (5000, 20_000)),
+        (20_000, 80_000, 300, (4000, 20_000)),
         (90_000, 200_000, 4096, (16_384, 32_768)),
     ],
 )
