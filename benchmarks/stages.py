@@ -45,7 +45,7 @@ def time_commands(corpus, scratch):
         f"--help {seconds('--help'):.2f} s; similar {seconds('similar', model, 'the'):.2f} s",
         end="",
     )
-    print(f", or {seconds('similar', model, 'neccessarry'):.2f} s for an unseen word")
+    print(f", or {seconds('similar', model, 'neccessarry', '--guess'):.2f} s for an unseen word")
 
 
 def machine_rates():

@@ -33,7 +33,7 @@ def commands(corpus, model, scratch, is_large):
     return {
         "encode": ("encode", corpus, "-o", scratch / "corpus.arrow"),
         "similar": ("similar", model, words[0]),
-        "similar, unseen": ("similar", model, "internacionalisimo"),
+        "similar, unseen": ("similar", model, "internacionalisimo", "--guess"),
         "analogy": ("analogy", model, *words),
         "plot": ("plot", model, *words, "-o", scratch / "map.png"),
         "export .bin": ("export", model, scratch / "vectors.bin"),
@@ -64,7 +64,7 @@ def functions(corpus, folder, is_large):
     import gibbsvec
     from gibbsvec.analysis import fano_ceiling
     from gibbsvec.corpus import read_table
-    from gibbsvec.vectors.pooling import mean_vectors
+    from gibbsvec.embed import mean_vectors
 
     model = gibbsvec.load(folder)
     keyed, words = model.to_gensim(), model.words[1000:1100]
@@ -87,7 +87,7 @@ def functions(corpus, folder, is_large):
         "load": (partial(gibbsvec.load, folder), partial(KeyedVectors.load, saved, mmap="r")),
         "to_gensim": (model.to_gensim, None),
         "100 vectors": (each(model.vector, words), each(keyed.get_vector, words)),
-        "unseen vectors": (partial(mean_vectors, model, [unseen]), None),
+        "unseen vectors": (partial(model.unseen_vectors, unseen), None),
         "100 similar": (each(model.similar, words), each(keyed.most_similar, words)),
         "100 analogies": (
             each(partial(model.analogy, "de", "la"), words),

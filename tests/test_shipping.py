@@ -78,11 +78,9 @@ def test_sentence_transformers_and_model2vec(model):
     pytest.importorskip("sentence_transformers")
     pytest.importorskip("model2vec")
     found = follow("sentence-transformers and model2vec")
-    weights = 0.001 / (0.001 + model.counts / model.counts.sum())
-    for row, text in enumerate(["the river the lake", "a violin and a piano"]):
-        mean = sum(weights[model.row(word)] * model[word] for word in text.split())
-        for name in ("embeddings", "the_same"):
-            np.testing.assert_allclose(found[name][row], mean / np.linalg.norm(mean), atol=1e-5)
+    expected = model.embed(found["texts"], pooling="fixed")
+    for name in ("embeddings", "the_same"):
+        np.testing.assert_allclose(found[name], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +108,7 @@ def test_a_model2vec_folder_is_a_family(model):
 
     export("model", "static", format="model2vec")
     (features,) = TransformerFeaturizer("static").featurize(Inputs(["River", "?"])).views.values()
-    expected = model["river"] / np.linalg.norm(model["river"])
+    expected = model.embed("river")
     np.testing.assert_allclose(features, [expected, 0 * expected], atol=1e-6)
 
 

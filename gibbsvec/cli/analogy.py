@@ -1,9 +1,11 @@
 """gibbsvec analogy"""
 
-from gibbsvec.cli.neighbours import Top, Vectors, print_neighbours
+from gibbsvec.cli.neighbours import MayGuess, Top, Vectors, as_terms, print_neighbours
 
 
-def analogy(vectors: Vectors, a: str, b: str, c: str, top: Top = 10) -> None:
+def analogy(
+    vectors: Vectors, a: str, b: str, c: str, top: Top = 10, guess: MayGuess = False
+) -> None:
     """A is to B as C is to what?
 
     \b
@@ -11,4 +13,6 @@ def analogy(vectors: Vectors, a: str, b: str, c: str, top: Top = 10) -> None:
     """
     from gibbsvec.vectors.loading import load
 
-    print_neighbours(load(vectors).analogy(a, b, c, top))
+    embedding = load(vectors)
+    a, b, c = as_terms(embedding, (a, b, c), guess)
+    print_neighbours(embedding.analogy(a, b, c, top))

@@ -10,8 +10,8 @@ from gibbsvec.analysis.tasks.settings import TASKS
 from gibbsvec.cli.options import with_settings
 
 _FAMILY_HELP = (
-    "A model folder, a vector file, hf:MODEL[@REVISION], features:FILE, tfidf or random. Repeat "
-    f"for several. By default, {' and '.join(DEFAULT_FAMILIES)}."
+    "A model folder, a vector file, mean:VECTORS, hf:MODEL[@REVISION], features:FILE, tfidf or "
+    f"random. Repeat for several. By default, {' and '.join(DEFAULT_FAMILIES)}."
 )
 
 

@@ -3,5 +3,5 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    "gibbsvec", submod_attrs={"vectors.pooling": ["mean_vectors"]}
+    "gibbsvec", submod_attrs={"vectors.texts.means": ["mean_vectors"]}
 )

@@ -1,1 +1,1 @@
-from gibbsvec.vectors.pooling import mean_vectors as mean_vectors
+from gibbsvec.vectors.texts.means import mean_vectors as mean_vectors

@@ -8,34 +8,46 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gibbsvec.corpus.text.custom import tokenize_lines
+from gibbsvec.corpus.known.texts import WordCounts, count_words
 from gibbsvec.runtime.errors import InputError
-from gibbsvec.vectors.lengths import unit_rows
 from gibbsvec.vectors.loading import Vectors, load
-from gibbsvec.vectors.pooling import mean_vectors
+from gibbsvec.vectors.pooling import check_pooling, fit_pooler, warn_of_zeros
+from gibbsvec.vectors.query.terms import listed_texts
+
+_OWN = ("vectors", "pooling", "normalize")
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):
-    """Turns each text into the mean of its words' vectors.
+    """Turns each text into a vector, as `Embedding.embed` does, but adapts only in `fit`.
 
-    With `vectors` (anything that `gibbsvec.load` takes), `fit` only loads them. Without, it trains
-    on the texts it is given, and `options` are those of `gibbsvec.train`. Any of those can be set
-    later, so a grid search can vary them. `normalize` scales each text's vector to length 1.
+    With `vectors` (anything that `gibbsvec.load` takes), `fit` loads them. Without, it trains on
+    the texts it is given, and `options` are those of `gibbsvec.train`. Any of those can be set
+    later, so a grid search can vary them. `tokenizer` serves in both cases.
 
-        make_pipeline(TextVectorizer(dim=50, min_count=2), LogisticRegression())
+    >>> vectorizer = TextVectorizer((["cat", "dog"], np.eye(2)), pooling="mean")
+    >>> vectorizer.fit_transform(["The cat", "cat and dog"]).tolist()
+    [[1.0, 0.0], [0.5, 0.5]]
     """
 
-    def __init__(self, vectors: Vectors | None = None, *, normalize: bool = False, **options: Any):
+    def __init__(
+        self,
+        vectors: Vectors | None = None,
+        *,
+        pooling: str = "adapted",
+        normalize: bool | None = None,
+        **options: Any,
+    ):
         self.vectors = vectors
+        self.pooling = pooling
         self.normalize = normalize
         self._options = options
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {"vectors": self.vectors, "normalize": self.normalize, **self._options}
+        return {name: getattr(self, name) for name in _OWN} | self._options
 
     def set_params(self, **params: Any) -> Self:
-        self.vectors = params.pop("vectors", self.vectors)
-        self.normalize = params.pop("normalize", self.normalize)
+        for name in _OWN:
+            setattr(self, name, params.pop(name, getattr(self, name)))
         self._options = self._options | params
         return self
 
@@ -53,51 +65,53 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
-        """Train on the texts `X`, or load the given vectors."""
+        """Train on the texts `X` or load the given vectors, and adapt the pooling to `X`."""
+        texts = _texts(X)
+        self._find_vectors(texts)
+        known = self._count(texts).known if self.pooling == "adapted" else None
+        self.pooler_ = fit_pooler(self.embedding_, known, self.pooling)
+        return self
+
+    def transform(self, X: Iterable[str]) -> np.ndarray:
+        """A float32 row for each text, whatever the others. One with no known word gives zeros."""
+        check_is_fitted(self)
+        return self._pool(self._count(_texts(X)))
+
+    def fit_transform(self, X: Iterable[str], y: object = None) -> np.ndarray:
+        # This must not call `transform` on a list, whose pandas output would lack the index of `X`.
+        self._find_vectors(texts := _texts(X))
+        counts = self._count(texts)
+        self.pooler_ = fit_pooler(self.embedding_, counts.known, self.pooling)
+        return self._pool(counts)
+
+    def _find_vectors(self, texts: list[Any]) -> None:
+        check_pooling(self.pooling)
         options = dict(self._options)
-        trust_pickle = options.pop("trust_pickle", False)
+        trust_pickle, tokenizer = options.pop("trust_pickle", False), options.pop("tokenizer", None)
         if self.vectors is None:
             from gibbsvec.embed.training import train
 
-            self.embedding_ = train(iter(_texts(X)), **options)
+            self.embedding_ = train(iter(texts), tokenizer=tokenizer, **options)
         elif options:
             raise InputError(
                 f"{next(iter(options))!r} is an option of training; drop it, or the vectors"
             )
         else:
             self.embedding_ = load(self.vectors, trust_pickle=trust_pickle)
-        return self
 
-    def transform(self, X: Iterable[str]) -> np.ndarray:
-        """A float32 row for each text. A text with no known word gives zeros."""
-        check_is_fitted(self)
-        means = mean_vectors(self.embedding_, self._split(_texts(X)))
-        return unit_rows(means) if self.normalize else means
+    def _count(self, texts: list[Any]) -> WordCounts:
+        return count_words(texts, self.embedding_.matcher, self._options.get("tokenizer"))
 
-    def _split(self, texts: list[str]) -> list[list[str]]:
-        if (tokenizer := self._options.get("tokenizer")) is None:
-            return self.embedding_.tokenize(texts)
-        return [[word for line in tokenize_lines(tokenizer, t) for word in line] for t in texts]
-
-    def fit_transform(self, X: Iterable[str], y: object = None) -> np.ndarray:
-        texts = _texts(X)  # a generator can be read only once
-        return self.fit(texts).transform(texts)
+    def _pool(self, counts: WordCounts) -> np.ndarray:
+        warn_of_zeros(counts.without_known_words, counts.known.shape[0])
+        return self.pooler_.pool(counts, self.normalize)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)
         return np.array([f"textvectorizer{axis}" for axis in range(self.embedding_.dim)], object)
 
 
-def _texts(texts: Any) -> list[str]:
-    """Strings from an iterable, or from a table or an array of one column."""
+def _texts(texts: Any) -> list[Any]:
     if isinstance(texts, str):
         raise InputError("expected several texts, not one string; put it in a list")
-    if getattr(texts, "ndim", 1) == 2:
-        if texts.shape[1] != 1:
-            raise InputError(f"expected one column of texts, not {texts.shape[1]}")
-        texts = np.asarray(texts)[:, 0]
-    texts = list(texts)
-    for row, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise InputError(f"text {row} is {type(text).__name__}, not a string; drop or fill it")
-    return texts
+    return listed_texts(texts)

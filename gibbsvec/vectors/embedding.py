@@ -1,73 +1,48 @@
-"""Word vectors, ours or anyone's, and the questions that can be put to them."""
+"""Word vectors, ours or anyone's, with what they make of texts. `WordSpace` has the queries."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gibbsvec.corpus.known.words import KnownWords
-from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.io.outputs import StrPath
-from gibbsvec.runtime.errors import InputError, UnknownWordError
-from gibbsvec.vectors.lengths import row_lengths, unit_rows
 from gibbsvec.vectors.model_folder import StoredModel, save_model
-from gibbsvec.vectors.spelling import Letters
+from gibbsvec.vectors.pooling import fit_pooler, warn_of_zeros
+from gibbsvec.vectors.query.space import WordSpace
+from gibbsvec.vectors.query.terms import listed_texts
+from gibbsvec.vectors.weighting import Weighting
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
     from gibbsvec.corpus.known.matching import Matcher
+    from gibbsvec.corpus.known.texts import Texts
+    from gibbsvec.corpus.text.custom import Tokenizer
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Embedding:
-    """One vector for each word, commonest word first."""
+class Embedding(WordSpace):
+    """One vector for each word, commonest word first.
 
-    words: list[str]
-    vectors: np.ndarray  # float32, a row for each word
-    counts: np.ndarray | None = None  # occurrences in the corpus
-    text: TextSettings | None = None  # how the corpus was read; None for outside vectors
-    letters: Letters | None = None  # builds vectors for unseen words
-    settings: dict[str, Any] = field(default_factory=dict)  # what made it
-
-    def __post_init__(self) -> None:
-        if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
-            raise InputError(f"{len(self)} words do not fit vectors of shape {self.vectors.shape}")
+    >>> model = Embedding(["cat", "dog", "car"], np.array([[1, 0], [0.8, 0.6], [0, 1]]))
+    >>> [word for word, _ in model.similar("cat")], model.odd_one_out(["cat", "dog", "car"])
+    (['dog', 'car'], 'car')
+    >>> round(model.similarity("cat", "dog"), 2), model[["cat", "car"]].shape
+    (0.8, (2, 2))
+    """
 
     def __repr__(self) -> str:
         return f"<Embedding of {len(self)} words in {self.dim} dimensions>"
 
-    def __len__(self) -> int:
-        return len(self.words)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.words)
-
-    def __contains__(self, word: str) -> bool:
-        return self.row(word) is not None
-
-    def __getitem__(self, word: str) -> np.ndarray:
-        return self.vector(word)
-
-    @property
-    def dim(self) -> int:
-        return self.vectors.shape[1]
-
-    @property
-    def index(self) -> Mapping[str, int]:
-        """The row of each word, spelt exactly."""
-        return self._known.index
-
-    @cached_property
-    def _known(self) -> KnownWords:
-        return KnownWords(self.words, self.text, bool(self.settings.get("phrases")))
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in StoredModel._fields}  # no caches
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -75,10 +50,6 @@ class Embedding:
         from gibbsvec.corpus.known.matching import Matcher
 
         return Matcher(self._known)
-
-    def normalize(self, word: str) -> str:
-        """`word` as the corpus would usually have spelt it. For outside vectors, in lower case."""
-        return self._known.normalize(word)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Split each text into words as the corpus was split, less any stop words.
@@ -91,58 +62,57 @@ class Embedding:
 
         return split_texts(texts, self.matcher)
 
-    def row(self, word: str) -> int | None:
-        """The row of `word` as spelt or else once normalised, or None."""
-        if not isinstance(word, str):
-            raise InputError(f"a word must be a string, not {type(word).__name__}")
-        return self._known.row(word)
-
-    def vector(self, word: str) -> np.ndarray:
-        """The vector of `word`, built from its letters if it is not in the vocabulary."""
-        if (row := self.row(word)) is not None:
-            return self.vectors[row].copy()
-        if self.letters is None:
-            raise UnknownWordError(f"unknown word {word!r}: it is not in the vocabulary")
-        if not (built := self.unseen_vectors([word])[0]).any():
-            raise UnknownWordError(f"unknown word {word!r}: no word in the vocabulary resembles it")
-        return built
-
     def unseen_vectors(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word from its letters alone, or zeros where they say nothing."""
         if self.letters is None:
             return np.zeros((len(words), self.dim), np.float32)
         return self.letters.build([self.normalize(word) for word in words])
 
-    def similar(self, word: str, top: int = 10) -> list[tuple[str, float]]:
-        """The `top` other words with the highest cosine to `word`."""
-        return self._nearest([word], [1], top)
+    def embed(
+        self,
+        texts: Texts,
+        *,
+        pooling: str = "adapted",
+        normalize: bool | None = None,
+        tokenizer: Tokenizer | None = None,
+    ) -> np.ndarray:
+        """A float32 row for each text or list of words. One string gives one vector.
 
-    def analogy(self, a: str, b: str, c: str, top: int = 10) -> list[tuple[str, float]]:
-        """`a` is to `b` as `c` is to what? The other words nearest b − a + c (3CosAdd)."""
-        return self._nearest([a, b, c], [-1, 1, 1], top)
+        `pooling` is "adapted" to the texts, where there are over 256; "fixed", so that a text's
+        vector depends on no other; or the plain "mean". By default, all but that have length 1.
 
-    def _nearest(
-        self, words: Sequence[str], signs: Sequence[int], top: int
-    ) -> list[tuple[str, float]]:
-        if top < 1:
-            raise InputError(f"--top must be at least 1, not {top}")
-        terms = unit_rows(np.array([self.vector(word) for word in words]))
-        rows = [self.row(word) for word in words]
-        for word, row, term in zip(words, rows, terms, strict=True):
-            if not term.any():
-                raise InputError(f"the vector of {word!r} is zero, so nothing is near it")
-            if row is None:
-                logger.info("%r is not in the vocabulary; using a vector from its letters", word)
-        target = unit_rows(np.array([signs], np.float32) @ terms)[0]
-        cosines = (self.vectors @ target / self._lengths).clip(-1, 1)
-        wanted = min(top + len(rows), len(self))
-        best = np.sort(np.argpartition(-cosines, wanted - 1)[:wanted])
-        ranked = best[np.argsort(-cosines[best], kind="stable")]
-        return [(self.words[row], float(cosines[row])) for row in ranked if row not in rows][:top]
+        >>> Embedding(["cat", "dog"], np.eye(2)).embed(["Cat!", "cat dog"], pooling="mean").tolist()
+        [[1.0, 0.0], [0.5, 0.5]]
+        """
+        from gibbsvec.corpus.known.texts import count_words
+
+        counts = count_words(listed_texts(texts), self.matcher, tokenizer)
+        pooler = fit_pooler(self, counts.known, pooling)
+        pooled = pooler.pool(counts, normalize)
+        warn_of_zeros(counts.without_known_words, len(pooled))
+        if pooling == "adapted" and len(pooled):
+            self._note_space(pooler.is_adapted)
+        return pooled[0] if isinstance(texts, str) else pooled
 
     @cached_property
-    def _lengths(self) -> np.ndarray:
-        return row_lengths(self.vectors)
+    def weighting(self) -> Weighting:
+        """The words' weights in a text, and the whitening."""
+        return Weighting(self.words, self.vectors, self.counts)
+
+    def _note_space(self, is_adapted: bool) -> None:
+        """Say so, once, when `embed` has given vectors in two spaces."""
+        if len(spaces := self._spaces) == 1 and (is_adapted or spaces[0]):
+            logger.warning(
+                "This call of embed and an earlier one whiten their texts differently. Cosines "
+                "between them hold, but a classifier needs TextVectorizer or pooling='fixed'"
+            )
+            spaces.append(is_adapted)
+        elif not spaces:
+            spaces.append(is_adapted)
+
+    @cached_property
+    def _spaces(self) -> list[bool]:
+        return []
 
     def to_gensim(self) -> KeyedVectors:
         """A copy as gensim's `KeyedVectors`."""

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from gibbsvec import InputError, TextVectorizer, export, load, train
-from gibbsvec.vectors.pooling import mean_vectors
+from gibbsvec.embed import mean_vectors
 
 GIVEN = (["cat", "dog"], np.array([[2, 0], [0, 4]], np.float32))
 
@@ -20,7 +20,7 @@ GIVEN = (["cat", "dog"], np.array([[2, 0], [0, 4]], np.float32))
 def test_texts_become_the_mean_of_their_known_words(tmp_path):
     export(GIVEN, tmp_path / "x.bin")
     texts = ["Cat, cat, cat and dog!", "unknown", ""]
-    vectorizer = TextVectorizer(tmp_path / "x.bin")
+    vectorizer = TextVectorizer(tmp_path / "x.bin", pooling="mean")
     assert vectorizer.fit_transform(iter(texts)).tolist() == [[1.5, 1], [0, 0], [0, 0]]
     assert vectorizer.set_params(normalize=True).transform(["dog", ""]).tolist() == [[0, 1], [0, 0]]
     assert vectorizer.transform([]).shape == (0, 2)
@@ -56,8 +56,33 @@ def test_a_clone_is_unfitted_and_shares_the_vectors():
 
 @pytest.mark.parametrize("column", ["text", ["text"]])
 def test_a_column_of_a_table(column):
-    columns = make_column_transformer((TextVectorizer(GIVEN), column))
+    columns = make_column_transformer((TextVectorizer(GIVEN, pooling="mean"), column))
     assert columns.fit_transform(pd.DataFrame({"text": ["dog"], "n": [1]})).tolist() == [[0, 4]]
+
+
+def test_pandas_output_keeps_the_index_of_a_shuffled_frame():
+    frame = pd.DataFrame({"text": ["cat", "dog", "dog"], "is_dog": [0, 1, 1]}, index=[2, 0, 1])
+    columns = make_column_transformer(
+        (TextVectorizer(GIVEN), "text"), remainder="passthrough", verbose_feature_names_out=False
+    ).set_output(transform="pandas")
+    for found in (columns.fit_transform(frame), columns.transform(frame)):
+        assert found.index.tolist() == [2, 0, 1]
+        assert found["textvectorizer1"].round(5).tolist() == found["is_dog"].tolist()
+
+
+def test_outside_vectors_are_used_as_they_are_spelt():
+    vectors = (["e-mail", "covid-19", "我们"], np.eye(3))
+    found = TextVectorizer(vectors, pooling="mean").fit_transform(["E-mail!", "COVID-19", "我们走"])
+    assert found.tolist() == np.eye(3).tolist()
+    by_bars = TextVectorizer(vectors, pooling="mean", tokenizer=lambda text: text.split("|"))
+    assert by_bars.fit_transform(["e-mail|我们"]).tolist() == [[0.5, 0, 0.5]]
+
+
+def test_it_adapts_in_fit_as_embed_does_and_never_after(topic_sentences):
+    vectorizer = TextVectorizer(dim=8)
+    fitted = vectorizer.fit_transform(topic_sentences)
+    np.testing.assert_allclose(vectorizer.embedding_.embed(topic_sentences), fitted, atol=1e-6)
+    np.testing.assert_allclose(vectorizer.transform(topic_sentences[:2]), fitted[:2], atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -66,6 +91,7 @@ def test_a_column_of_a_table(column):
         ({}, "one string", "put it in a list"),
         ({}, ["cat", None], "text 1 is NoneType"),
         ({}, pd.DataFrame({"a": ["x"], "b": ["y"]}), "one column"),
+        ({"pooling": "max"}, ["cat"], "one of adapted, fixed, mean"),
         ({"dim": 5}, ["cat"], "'dim' is an option of training"),
     ],
 )
@@ -78,7 +104,7 @@ def test_new_texts_go_through_the_callers_tokenizer(topic_sentences):
     def backwards(text):
         return text[::-1].split()
 
-    vectorizer = TextVectorizer(dim=4, tokenizer=backwards).fit(topic_sentences)
+    vectorizer = TextVectorizer(dim=4, tokenizer=backwards, pooling="mean").fit(topic_sentences)
     assert vectorizer.transform(["River"])[0].tolist() == vectorizer.embedding_["revir"].tolist()
 
 

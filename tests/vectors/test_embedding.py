@@ -23,19 +23,6 @@ def saved(model, tmp_path):
     return tmp_path / "model"
 
 
-def test_queries_agree_with_gensim():
-    vectors = np.random.default_rng(0).standard_normal((50, 6)).astype(np.float32)
-    embedding = Embedding([f"w{i}" for i in range(50)], vectors)
-    keyed = embedding.to_gensim()
-    for ours, theirs in (
-        (embedding.similar("w3"), keyed.most_similar("w3")),
-        (embedding.analogy("w1", "w2", "w3"), keyed.most_similar(["w2", "w3"], ["w1"])),
-    ):
-        assert list(dict(ours)) == list(dict(theirs))
-        assert dict(ours) == pytest.approx(dict(theirs), abs=1e-6)
-    assert len(embedding.similar("w3", top=1000)) == 49
-
-
 def test_gensim_gets_the_counts(model):
     assert model.to_gensim().get_vecattr("café", "count") == 9
 
@@ -45,11 +32,11 @@ def test_queries_are_spelt_as_the_corpus_was(model):
     assert model.row("Isn’t") == model.index["isn't"]
 
 
-def test_unseen_words(model, topics):
-    assert "violins" not in model
-    assert model.similar("violins", 1)[0][0] in topics[1]
-    with pytest.raises(KeyError, match="unknown word 'zzqx'"):
-        model.similar("zzqx")
+def test_a_vector_that_is_changed_leaves_the_model_alone(model):
+    before = model.vectors.copy()
+    for vector in (model["river"], model[["river", "lake"]], model.guess("river").vector):
+        vector += model["soup"]
+    assert np.array_equal(model.vectors, before)
 
 
 def test_a_saved_model_is_whole_and_mapped(model, saved):
@@ -57,7 +44,7 @@ def test_a_saved_model_is_whole_and_mapped(model, saved):
     assert (loaded.words, loaded.text) == (model.words, model.text)
     assert np.array_equal(loaded.vectors, model.vectors)
     assert np.array_equal(loaded.counts, model.counts)
-    assert np.array_equal(loaded["violins"], model["violins"])
+    assert np.array_equal(loaded.guess("violins"), model.guess("violins"))
     assert loaded.settings == json.loads(json.dumps(model.settings))
     assert loaded.settings["dim"] == 8
     assert isinstance(loaded.vectors.base, np.memmap)
@@ -101,7 +88,7 @@ def test_format_version_1_opens(topics):
     model = gibbsvec.load(FIXTURES / "model-1")
     assert (len(model), model.dim, model.counts.sum()) == (28, 4, 9600)
     assert model.similar("River", 1)[0][0] in topics[0]
-    assert model.similar("violins", 1)[0][0] in topics[1]
+    assert model.similar(model.guess("violins"), 1)[0][0] in topics[1]
 
 
 def test_phrases_are_joined_in_new_text_and_queries():
@@ -115,4 +102,4 @@ def test_wrong_shapes_and_types_are_named(model):
     with pytest.raises(InputError, match="3 words"):
         Embedding(["a", "b", "c"], np.eye(2))
     with pytest.raises(InputError, match="not list"):
-        model.similar(["river", "lake"])
+        model.vector(["river", "lake"])

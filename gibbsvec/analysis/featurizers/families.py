@@ -18,6 +18,7 @@ from gibbsvec.io.outputs import as_path
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.transformer.settings import TransformerSettings
 from gibbsvec.vectors.loading import load
+from gibbsvec.vectors.pooling import POOLINGS
 
 _ROWS_AT_ONCE = 4096
 
@@ -82,7 +83,8 @@ def _make(family: Any, settings: TransformerSettings, device: str, seed: int) ->
         return family
     if not isinstance(family, str | os.PathLike):
         return WordVectors(load(family), "vectors")
-    spec = os.fspath(family)
+    spec = path = os.fspath(family)
+    pooling = "adapted"
     if isinstance(family, str):
         kind, colon, rest = spec.partition(":")
         if spec.lower() in ("tfidf", "tf-idf"):
@@ -95,9 +97,11 @@ def _make(family: Any, settings: TransformerSettings, device: str, seed: int) ->
             if not Path(rest).expanduser().is_file():
                 raise InputError(f"{rest} is not a file; features: takes a .npy or .parquet file")
             return Precomputed(Path(rest).expanduser(), spec)
-    if not as_path(spec).exists():
+        if colon and rest and kind.lower() in POOLINGS:
+            path, pooling = rest, kind.lower()
+    if not as_path(path).exists():
         raise InputError(
-            f"{spec} does not exist; a family is a model folder, a vector file, hf:MODEL, "
-            "features:FILE, tfidf or random"
+            f"{path} does not exist; a family is a model folder, a vector file, mean:VECTORS, "
+            "hf:MODEL, features:FILE, tfidf or random"
         )
-    return WordVectors(spec, spec)
+    return WordVectors(path, spec, pooling)

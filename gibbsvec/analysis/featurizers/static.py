@@ -13,26 +13,28 @@ import numpy as np
 from scipy import sparse
 
 from gibbsvec.analysis.featurizers.protocol import Features, Inputs, View
+from gibbsvec.corpus.known.texts import WordCounts, count_words
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.tokenizer import tokenize
 from gibbsvec.io.digests import digest, path_digest
 from gibbsvec.io.outputs import as_path
 from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.loading import Vectors, load
-from gibbsvec.vectors.pooling import mean_vectors
+from gibbsvec.vectors.pooling import fit_pooler
 
 _RANDOM_DIM = 300
 
 
 @dataclass
 class WordVectors:
-    """The mean of a text's word vectors."""
+    """A text's word vectors, pooled as `Embedding.embed` does."""
 
     vectors: Vectors
     name: str
+    pooling: str = "adapted"
 
     def fingerprint(self) -> str:
-        return self._checksum
+        return digest(self._checksum, self.pooling)
 
     @cached_property
     def _checksum(self) -> str:
@@ -41,35 +43,39 @@ class WordVectors:
         embedding = load(self.vectors)
         parts = vars(embedding.letters) if embedding.letters else {}
         letters = [part for name, part in parts.items() if not name.startswith("_")]  # no caches
-        return digest(embedding.words, embedding.vectors, repr(embedding.text), *letters)
+        arrays = embedding.vectors, embedding.counts
+        return digest(embedding.words, *arrays, repr(embedding.text), *letters)
 
     def featurize(self, inputs: Inputs) -> Features:
         embedding = load(self.vectors)
-        parts = [embedding.tokenize(texts) for texts in inputs.parts()]
-        known = {word for word in set(chain.from_iterable(chain(*parts))) if word in embedding}
-        whole = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
-        words = np.array([(sum(map(known.__contains__, text)), len(text)) for text in whole])
+        parts = [count_words(texts, embedding.matcher) for texts in inputs.parts()]
+        known = sum(part.known.sum(axis=1) for part in parts)
+        total = known + sum(part.unknown.sum(axis=1) for part in parts)
+        pooled = np.hstack([_pooled(embedding, part, self.pooling) for part in parts])
         details = {"checksum": self._checksum, "words": len(embedding), "dim": embedding.dim}
-        return Features({View(): _means(embedding, parts)}, words, details)
+        return Features({View(): pooled}, np.column_stack([known, total]).astype(int), details)
 
 
 @dataclass
 class RandomVectors:
-    """The mean of fixed random vectors, one for each word: identity with no similarity."""
+    """Fixed random vectors, one for each word, pooled alike: identity with no similarity."""
 
     seed: int = 0
     name: str = "random"
 
     def fingerprint(self) -> str:
-        return digest("random", self.seed)
+        return digest("random", self.seed, "adapted")
 
     def featurize(self, inputs: Inputs) -> Features:
         parts = [tokenize(texts, TextSettings()) for texts in inputs.parts()]
-        words = sorted(set(chain.from_iterable(chain(*parts))))
+        counts = Counter(chain.from_iterable(chain(*parts)))
+        words = sorted(counts)
         vectors = np.empty((len(words), _RANDOM_DIM), np.float32)
         for word, vector in zip(words, vectors, strict=True):
             vector[:] = np.random.default_rng([self.seed, *word.encode()]).normal(size=_RANDOM_DIM)
-        return Features({View(): _means(Embedding(words, vectors), parts)})
+        embedding = Embedding(words, vectors, np.array([counts[word] for word in words]))
+        pooled = [_pooled(embedding, count_words(part, embedding.matcher)) for part in parts]
+        return Features({View(): np.hstack(pooled)})
 
 
 @dataclass
@@ -88,8 +94,13 @@ class Tfidf:
         return Features({View(): matrix}, details={"dim": matrix.shape[1]})
 
 
-def _means(embedding: Embedding, parts: list[list[list[str]]]) -> np.ndarray:
-    return np.hstack([mean_vectors(embedding, texts) for texts in parts])
+def _pooled(embedding: Embedding, counts: WordCounts, pooling: str = "adapted") -> np.ndarray:
+    """Equal bags of words stay equal to the last bit, which a matrix product does not promise."""
+    pooler = fit_pooler(embedding, counts.known, pooling)
+    means = pooler.means(counts)
+    rows = means.view(np.dtype((np.void, means.strides[0]))).ravel()
+    _, firsts, places = np.unique(rows, return_index=True, return_inverse=True)
+    return pooler.finish(means[firsts])[places]
 
 
 def _with_pairs(texts: list[list[str]]) -> list[list[str]]:

@@ -32,6 +32,11 @@ class WordCounts:
     unknown: csr_array  # a column for each of `unknown_words`
     unknown_words: list[str]  # normalised
 
+    @property
+    def without_known_words(self) -> int:
+        """How many texts have none."""
+        return int(np.count_nonzero(np.diff(self.known.indptr) == 0))
+
 
 @dataclass(frozen=True)
 class TextTokens:

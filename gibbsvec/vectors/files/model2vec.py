@@ -1,7 +1,8 @@
 """A folder that model2vec and sentence-transformers load as a model of texts.
 
 Both split a text with the folder's tokenizer, average its tokens' rows, and scale the result to
-length 1. So a word's weight is written into its row, and an unknown word's row is zero.
+length 1. So a word's row is weighted and whitened as by the fixed pooling, and an unknown word's
+row is zero.
 """
 
 import json
@@ -14,9 +15,9 @@ from safetensors.numpy import save
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from gibbsvec.vectors.embedding import Embedding
+from gibbsvec.vectors.files.entries import rows_per_batch
 
 _UNKNOWN = "[UNK]"
-_SMOOTHING = 1e-3  # the share of the corpus at which a word counts half
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTERS = rf"[\p{{L}}\p{{M}}\p{{N}}_&&[^{_UNSPACED}]]+"
 _WORD = rf"[{_UNSPACED}]\p{{M}}*|{_LETTERS}(?:(?<=[\p{{L}}\p{{M}}])'(?=\p{{L}}){_LETTERS})*"
@@ -41,7 +42,11 @@ def write_model2vec(embedding: Embedding, folder: Path) -> None:
     rows.pop(_UNKNOWN, None)
     vectors = np.zeros((1 + len(rows), embedding.dim), np.float32)
     chosen = np.fromiter(rows.values(), np.int64)
-    np.multiply(embedding.vectors[chosen], _weights(embedding)[chosen, None], out=vectors[1:])
+    weights, whitening = embedding.weighting.weights, embedding.weighting.fixed
+    for first in range(0, len(chosen), step := rows_per_batch(embedding.dim)):
+        batch = chosen[first : first + step]
+        whitened = embedding.vectors[batch] @ whitening
+        vectors[1 + first : 1 + first + step] = whitened * weights[batch, None]
     is_split = bool(embedding.text and embedding.text.pretokenized)
     config = {"model_type": "model2vec", "hidden_dim": embedding.dim, "normalize": True}
     files = {
@@ -52,14 +57,6 @@ def write_model2vec(embedding: Embedding, folder: Path) -> None:
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
     (folder / "model.safetensors").write_bytes(save({"embeddings": vectors}))
-
-
-def _weights(embedding: Embedding) -> np.ndarray:
-    """a / (a + p) for a word with the share p of the corpus (Arora, Liang and Ma 2017)."""
-    if embedding.counts is None or not embedding.counts.any():
-        return np.ones(len(embedding), np.float32)
-    shares = embedding.counts / embedding.counts.sum()
-    return (_SMOOTHING / (_SMOOTHING + shares)).astype(np.float32)
 
 
 def _normalizer(*, lower: bool) -> normalizers.Normalizer:

@@ -8,7 +8,8 @@ from scipy.stats import spearmanr
 
 pytest.importorskip("torch")
 
-from gibbsvec.analysis import compare, load_probe, pair_features
+from gibbsvec import TextVectorizer
+from gibbsvec.analysis import compare, load_probe, load_task, pair_features
 
 RANDOM = np.random.default_rng(0)
 WORDS = [
@@ -89,8 +90,10 @@ def test_pairs_with_numbers_are_ranked_with_no_epsilon(similarities, tmp_path):
     assert abs(good["control"]) < 0.1
 
     rows = pq.read_table(tmp_path / "out" / "predictions.parquet")[: len(table)].to_pydict()
+    texts = load_task(table, utterance="first,second", meaning="score").inputs.pairs.inputs.texts
+    pooled = TextVectorizer((WORDS, VECTORS)).fit(texts).transform(WORDS)
     answers = load_probe(tmp_path / "out" / "probe-1-meaningful.npz").predict(
-        pair_features(VECTORS[first], VECTORS[second])
+        pair_features(pooled[first], pooled[second])
     )
     np.testing.assert_allclose(answers, rows["prediction"], atol=1e-4)
     tested = np.array(rows["test"]) > 0

@@ -10,6 +10,7 @@ pytest.importorskip("torch")
 
 from gibbsvec.analysis import compare, load_probe, measure_ceiling
 from gibbsvec.analysis.comparison import family, run, scoring
+from gibbsvec.analysis.featurizers.static import WordVectors
 from gibbsvec.runtime import errors
 from gibbsvec.runtime.errors import InputError
 
@@ -53,7 +54,7 @@ class Layers:
 def test_the_error_is_put_where_it_arises(table):
     merging = (WORDS, np.eye(2, dtype=np.float32)[[0, 1, 0, 1]])
     curved = (WORDS, np.arange(4, dtype=np.float32)[:, None])  # ridge cannot pick a middle class
-    families = {"whole": "tfidf", "merging": merging, "on a line": curved}
+    families = {"whole": "tfidf", "merging": merging, "on a line": WordVectors(curved, "", "mean")}
     comparison = compare(table, families, **QUICK)
     limits = comparison.limits[0]
     assert limits.floor < 0.8 < limits.ceiling == measure_ceiling(table).ceiling

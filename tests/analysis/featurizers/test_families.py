@@ -3,6 +3,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from gibbsvec import export, load
 from gibbsvec.analysis import Inputs, TransformerSettings, View
 from gibbsvec.analysis.featurizers.families import featurize, make_families
 from gibbsvec.runtime.errors import InputError
@@ -25,23 +26,23 @@ def matrix(spec, inputs):
     return features(spec, inputs).views[View()][:]
 
 
-def test_word_vectors_are_averaged_and_unknown_words_counted():
-    found = features(VECTORS, Inputs(["Dark blue!", "mauve", "blue mauve"]))
-    assert found.views[View()].tolist() == [[0.5, 0.5], [0, 0], [0, 1]]
+def test_word_vectors_are_pooled_as_by_embed_and_unknown_words_counted():
+    texts = ["Dark blue!", "mauve", "blue mauve"]
+    found = features(VECTORS, Inputs(texts))
+    np.testing.assert_allclose(found.views[View()], load(VECTORS).embed(texts), atol=1e-6)
     assert found.words.tolist() == [[2, 2], [0, 1], [1, 2]]
 
 
-def test_a_marked_word_stands_beside_the_mean_of_the_rest():
+def test_a_marked_word_stands_beside_the_mean_of_the_rest(tmp_path):
+    export(VECTORS, tmp_path / "x.bin")
     marked = Inputs(["dark blue sky"], np.array([[5, 9]]))
-    assert matrix(VECTORS, marked).tolist() == [[0, 1, 2.5, 2]]
+    assert matrix(f"mean:{tmp_path / 'x.bin'}", marked).tolist() == [[0, 1, 2.5, 2]]
 
 
-def test_a_random_vector_depends_on_its_word_alone():
-    first, second = (
-        matrix("random", Inputs(["blue", "sky"])),
-        matrix("random", Inputs(["a", "SKY"])),
-    )
-    assert (first[1] == second[1]).all() and (first[0] != second[0]).all()
+def test_random_vectors_tell_words_apart_and_no_more():
+    rows = matrix("random", Inputs(["blue", "sky", "SKY", "blues"]))
+    assert (rows[1] == rows[2]).all()
+    assert abs(rows[0] @ rows[1]) < 0.2 and abs(rows[0] @ rows[3]) < 0.2
 
 
 def test_tfidf_keeps_pairs_that_recur_and_splits_chinese():

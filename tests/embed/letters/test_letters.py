@@ -10,9 +10,7 @@ from gibbsvec.embed.letters import relatives as rules
 from gibbsvec.embed.letters.blending import blend_relatives
 from gibbsvec.embed.letters.relatives import find_relatives
 from gibbsvec.embed.recipe import Recipe
-from gibbsvec.vectors import spelling
 from gibbsvec.vectors.lengths import unit_rows
-from gibbsvec.vectors.spelling import LookAlikes
 
 STEMS = ["".join(letters) for letters in product("bdgkñ", "aoи", "lmp")]
 
@@ -117,48 +115,3 @@ def test_blend_follows_its_formula(language, plural_count):
     size = np.sqrt(np.mean((forms**2).sum(axis=1) / (meanings**2).sum(axis=1)))
     expected = unit_rows(meanings + recipe.offset_length / size * forms)
     assert blend_relatives(vectors, counts, found, 1, recipe) == pytest.approx(expected, abs=1e-4)
-
-
-def test_an_unseen_word_takes_after_the_words_spelt_like_it():
-    words = ["necessary", "accessory", "nectar", "river", "rivers"]
-    letters = LookAlikes(words, np.eye(5, dtype=np.float32), np.full(5, 10))
-    assert letters.build(["neccessary"])[0, 0] > 0.95
-    assert np.linalg.norm(letters.build(["riverside"])[0, 3:]) > 0.99
-    assert not letters.build(["zzqx"]).any()
-    assert not letters.build([""]).any()
-
-
-@pytest.mark.parametrize(
-    ("typed", "row"), [("recieve", 0), ("teh", 2), ("recaive", 0), ("seperate", 4)]
-)
-def test_a_slip_leads_to_the_word_meant(typed, row):
-    words = ["receive", "relieve", "the", "tech", "separate", "operate"]
-    letters = LookAlikes(words, np.eye(6, dtype=np.float32), np.full(6, 10))
-    assert letters.build([typed])[0, row] > 0.95
-    assert not letters.build(["she"]).any()
-
-
-def oracle_look_alike(word, words, vectors, counts):
-    def ngrams(text):
-        return [f"<{text}>"[i : i + n] for n in (3, 4) for i in range(len(text) + 3 - n)]
-
-    shared = np.array([len({*ngrams(word)} & {*ngrams(other)}) for other in words])
-    resemblance = shared / np.sqrt([len(ngrams(word)) * len(ngrams(other)) for other in words])
-    weights = resemblance**6 * np.log1p(counts)
-    best = np.argsort(-weights)[:10]
-    return unit_rows(weights[None, best] @ vectors[best])[0] * (resemblance[best].max() >= 0.3)
-
-
-def test_look_alikes_equal_brute_force_in_any_batches(monkeypatch):
-    rng = np.random.default_rng(0)
-    # Each has a digit, so that none counts as a slip for another.
-    spelt = sorted({"".join(rng.choice([*"abñи"], rng.integers(1, 9))) + "1" for _ in range(400)})
-    unseen, words = [*spelt[::5], "zzz"], [word for i, word in enumerate(spelt) if i % 5]
-    vectors = np.eye(len(words), dtype=np.float32)
-    counts = 5 + rng.permutation(len(words))
-    letters = LookAlikes(words, vectors, counts)
-    expected = [oracle_look_alike(word, words, vectors, counts) for word in unseen]
-    built = letters.build(unseen)
-    assert built == pytest.approx(np.array(expected), abs=0.006)
-    monkeypatch.setattr(spelling, "_PAIRS_IN_BATCH", 7 * len(words))
-    assert (letters.build(unseen) == built).all()

@@ -22,7 +22,7 @@ SAMPLES = [
 def assert_equal(embedding, keyed):
     assert embedding.words == keyed.index_to_key
     np.testing.assert_array_equal(embedding.vectors, keyed.vectors)
-    np.testing.assert_array_equal(embedding.vector("governmentž"), keyed["governmentž"])
+    np.testing.assert_array_equal(embedding.guess("governmentž").vector, keyed["governmentž"])
 
 
 @pytest.mark.parametrize("name", SAMPLES)

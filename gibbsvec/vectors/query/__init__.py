@@ -1,0 +1,1 @@
+"""Questions about words: the nearest ones, and what to do about one that is unknown."""

@@ -1,0 +1,1 @@
+"""Whole corpora as vectors: written to a file, or searched."""
