@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from gibbsvec.evaluate.benchmarks.catalog import load_benchmark
@@ -12,6 +11,7 @@ from gibbsvec.evaluate.benchmarks.kinds import Analogies, Benchmark, Similaritie
 from gibbsvec.evaluate.lexicon import Candidates, build_lexicon
 from gibbsvec.evaluate.results import Result
 from gibbsvec.evaluate.scoring import pair_cosines, score_analogies, score_similarities
+from gibbsvec.evaluate.sentences import text_cosines
 from gibbsvec.evaluate.settings import BENCHMARKS, METHODS, EvaluationSettings
 from gibbsvec.evaluate.solve.solving import solve
 from gibbsvec.evaluate.sources import CommonVocabulary, is_transformer, load_each, name_vectors
@@ -57,13 +57,26 @@ def evaluate(
     sources = name_vectors(vectors)
     if not (sources and loaded and chosen_methods):
         raise InputError("evaluating needs vectors, a benchmark and a method")
+    of_texts = [one.name for one in loaded if isinstance(one, Similarities) and one.are_texts]
+    if of_texts and any(map(is_transformer, sources.values())):
+        raise InputError(
+            f"{of_texts[0]} has pairs of texts, and evaluate takes only words "
+            "from an hf:MODEL; use gibbsvec compare"
+        )
     if all(map(is_transformer, sources.values())) and not settings.gensim_rules:
         settings = replace(settings, letters=True)  # there is no other vocabulary to keep to
 
     def score(name: str, candidates: Candidates, with_answers: bool) -> list[Result]:
         return list(_evaluate_one(name, candidates, loaded, chosen_methods, settings, with_answers))
 
-    common, own = CommonVocabulary(), {}
+    def score_in_common(name: str, candidates: Candidates) -> list[Result]:
+        """Texts keep their scores: fewer words give them no advantage."""
+        others = [one for one in loaded if one.name not in of_texts]
+        again = _evaluate_one(name, candidates, others, chosen_methods, settings, False)
+        return [result if result.benchmark in of_texts else next(again) for result in own[name]]
+
+    common = CommonVocabulary()
+    own: dict[str, list[Result]] = {}
     names: dict[str, list[str]] = {given: [] for given in sources}
     for given, name, candidates in load_each(sources, common, loaded, settings, word_settings):
         names[given].append(name)
@@ -76,7 +89,7 @@ def evaluate(
             raise InputError("the vectors have no word in common; drop --common-vocabulary")
         logger.info("The vectors have %s words in common", f"{len(common):,}")
         own = {name: score(name, candidates, answers) for name, candidates in cut.items()}
-    return _pair(own, cut, len(common), partial(score, with_answers=False))
+    return _pair(own, cut, len(common), score_in_common)
 
 
 def _pair(
@@ -133,7 +146,10 @@ def _evaluate_one(
         labels = {"vectors": name, "benchmark": benchmark.name, "method": SIMILARITY_METHOD}
         table, size = None, len(candidates)
         if isinstance(benchmark, Similarities):
-            cosines = pair_cosines(benchmark, lexicon)
+            if benchmark.are_texts:
+                cosines = text_cosines(benchmark, candidates, settings)
+            else:
+                cosines = pair_cosines(benchmark, lexicon)
             if with_answers:
                 table = similarity_answers(benchmark, cosines, **labels)
             yield score_similarities(

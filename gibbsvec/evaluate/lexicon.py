@@ -11,6 +11,7 @@ import numpy as np
 
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.text.characters import respell
+from gibbsvec.corpus.text.readings import readings
 from gibbsvec.evaluate.settings import EvaluationSettings
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.embedding import Embedding
@@ -89,7 +90,7 @@ def build_lexicon(
     ids = {word: at for at, word in enumerate(dict.fromkeys(words))}
     numbers: dict[str, int] = {}
     words = list(ids)
-    keys = spelling_keys(words, embedding.text, settings)
+    keys = _benchmark_keys(words, candidates, settings)
     lexemes = [numbers.setdefault(key, len(numbers)) for key in keys]
     candidate_lexemes = np.array([numbers.get(k, NO_LEXEME) for k in candidates.keys], np.int32)
     spellings: list[list[int]] = [[] for _ in numbers]
@@ -103,7 +104,8 @@ def build_lexicon(
         [
             _choose_spelling(word, spellings[lexeme], candidates, settings)
             for word, lexeme in zip(words, lexemes, strict=True)
-        ]
+        ],
+        np.int64,
     )
     known = chosen >= 0
     units = np.zeros((len(ids), embedding.dim), np.float32)
@@ -123,9 +125,28 @@ def spelling_keys(
     """Each word's lexeme, for vectors whose corpus was read as `text` says."""
     if settings.gensim_rules:
         return words if settings.match_case else [word.upper() for word in words]
-    has_case = text is None or text.keep_case
     joined = "\0".join([word.replace("\0", "\ufffd") for word in words])
-    return respell(joined, settings.match_case and has_case).split("\0")[: len(words)]
+    return respell(joined, _keeps_case(text, settings)).split("\0")[: len(words)]
+
+
+def _keeps_case(text: TextSettings | None, settings: EvaluationSettings) -> bool:
+    return settings.match_case and (text is None or text.keep_case)
+
+
+def _benchmark_keys(
+    words: list[str], candidates: Candidates, settings: EvaluationSettings
+) -> list[str]:
+    """Capitals may hide a word's small letters: "Işık" is "ışık", if there is no "işık"."""
+    text = candidates.embedding.text
+    keys = spelling_keys(words, text, settings)
+    if settings.gensim_rules or _keeps_case(text, settings):
+        return keys
+    missing = set(keys).difference(candidates.keys)
+    others = {at: readings(words[at], False) for at, key in enumerate(keys) if key in missing}
+    held = set().union(*others.values()).intersection(candidates.keys)
+    for at, spellings in others.items():
+        keys[at] = next(filter(held.__contains__, spellings), keys[at])
+    return keys
 
 
 def _choose_spelling(

@@ -75,20 +75,37 @@ def pair_cosines(benchmark: Similarities, lexicon: Lexicon) -> np.ndarray:
 def score_similarities(
     benchmark: Similarities, cosines: np.ndarray, settings: EvaluationSettings, /, **labels: Any
 ) -> Result:
-    """Spearman's ρ between ratings and cosines. A pair with an unknown word has cosine 0."""
+    """Spearman's ρ between ratings and cosines, in all and by split. An unknown's cosine is 0."""
     ratings = np.array([rating for _, _, rating in benchmark.pairs], np.float64)
+    scored = np.isfinite(cosines) | (not settings.gensim_rules)
+    both = ratings[scored], np.nan_to_num(cosines[scored])
+    varied = all(len(set(values)) > 1 for values in both)
+    splits = np.array(benchmark.splits)
+    return Result.of(
+        **_correlation(ratings, cosines, settings),
+        pearson=float(np.corrcoef(*both)[0, 1]) if varied else math.nan,
+        groups={
+            name: Score.of(
+                **_correlation(ratings[splits == name], cosines[splits == name], settings)
+            )
+            for name in dict.fromkeys(filter(None, benchmark.splits))
+        },
+        **labels,
+    )
+
+
+def _correlation(
+    ratings: np.ndarray, cosines: np.ndarray, settings: EvaluationSettings
+) -> dict[str, Any]:
     known = np.isfinite(cosines)
     cosines = np.nan_to_num(cosines)
     scored = known if settings.gensim_rules else np.ones_like(known)
     resamples = draw_counts(len(known), settings.resamples, np.random.default_rng(settings.seed))
     samples = [spearman(ratings, cosines, counts * scored[:, None]) for counts in resamples]
-    varied = len(set(ratings[scored])) > 1 and len(set(cosines[scored])) > 1
-    return Result.of(
-        np.concatenate(samples),
-        coverage=float(known.mean()),
-        answerable_score=float(spearman(ratings, cosines, known[:, None].astype(np.int32))[0]),
-        questions=len(known),
-        answerable=int(known.sum()),
-        pearson=float(np.corrcoef(ratings[scored], cosines[scored])[0, 1]) if varied else math.nan,
-        **labels,
-    )
+    return {
+        "samples": np.concatenate(samples),
+        "coverage": float(known.mean()),
+        "answerable_score": float(spearman(ratings, cosines, known[:, None].astype(np.int32))[0]),
+        "questions": len(known),
+        "answerable": int(known.sum()),
+    }

@@ -108,5 +108,6 @@ def _cut(candidates: Candidates, keys: set[str]) -> Candidates:
     if not 0 < len(cut) < len(embedding) / 2:
         return cut
     words = list(map(cut.word, range(len(cut))))
-    fewer = replace(embedding, words=words, vectors=embedding.vectors[cut.rows], counts=None)
+    counts = None if embedding.counts is None else embedding.counts[cut.rows]
+    fewer = replace(embedding, words=words, vectors=embedding.vectors[cut.rows], counts=counts)
     return replace(cut, embedding=fewer, rows=np.arange(len(cut)))

@@ -1,9 +1,9 @@
-"""Files of two words and a rating, with or without a header or further columns."""
+"""Files of two words or texts and a rating, with or without a header or further columns."""
 
 import re
 from dataclasses import replace
 
-from gibbsvec.evaluate.benchmarks.kinds import Similarities
+from gibbsvec.evaluate.benchmarks.kinds import Similarities, look_like_texts
 from gibbsvec.evaluate.benchmarks.sheet import NUMBER, Sheet, in_named_order
 from gibbsvec.io.tables.layout import Row
 from gibbsvec.io.tables.names import folded
@@ -13,9 +13,12 @@ from gibbsvec.runtime.errors import InputError
 _RATING_NAME = re.compile(
     r"score|sim(ilarity|lex999)?|rating|relatedness|mean|avg|average|gold|human \(mean\)"
 )
-_WORD_NAME = re.compile(r"(word|w|term|sentence)[ _]?[12ab]")
+_TEXT_NAME = re.compile(r"(sentence|sent|text)[ _]?[12ab]")
+_WORD_NAME = re.compile(rf"(word|w|term)[ _]?[12ab]|{_TEXT_NAME.pattern}")
+_SPLIT_NAME = re.compile(r"split|(sem ?eval[ _]?)?set|partition")
 _BROKEN_RATING = re.compile(r"|n/?a|nan|null|none|inf|infinity|[\W\d].*|.*\d[.,]\d.*")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MOST_LABELS = 12
 _ROLES = "WORD1,WORD2,RATING"
 
 
@@ -34,17 +37,26 @@ def read_similarities(name: str, sheet: Sheet) -> Similarities:
     width = len(header) or (3 if is_plain else pairs.width)
     columns = [0, 1, 2] if sheet.is_chosen else _choose_columns(sheet, pairs, header, width)
     first, second, ratings = map(pairs.column, columns)
-    for row, *words, rating in zip(pairs.rows, first, second, ratings, strict=True):
-        if not (all(words) and "\n" not in "".join(words) and NUMBER.fullmatch(rating)):
-            raise sheet.misfit(row, "two words and a rating")
+    names = list(map(folded, header))
+    is_named = bool(names and _TEXT_NAME.fullmatch(names[columns[0]]))
+    are_texts = is_named or look_like_texts(first + second)
+    kind = "texts" if are_texts else "words"
+    for row, *sides, rating in zip(pairs.rows, first, second, ratings, strict=True):
+        is_broken = not are_texts and "\n" in "".join(sides)
+        if is_broken or not (all(sides) and NUMBER.fullmatch(rating)):
+            raise sheet.misfit(row, f"two {kind} and a rating")
         if any(row.cells[width:]):
             raise sheet.misfit(row, f"{width} cells, with no decimal comma splitting one")
     if all(re.search(r".-[nvj]\Z", word) for word in first + second):  # MEN's form: "sun-n"
         first, second = ([word[:-2] for word in words] for words in (first, second))
     named = [sheet.name_of(at, header) for at in columns]
     numbers = _numbers(ratings, sheet, named[2].strip("'"))
-    sheet.report(f"words from columns {named[0]} and {named[1]}, ratings from column {named[2]}")
-    return Similarities(name, list(zip(first, second, numbers, strict=True)))
+    sheet.report(f"{kind} from columns {named[0]} and {named[1]}, ratings from column {named[2]}")
+    splits = next(
+        (pairs.column(at) for at, it in enumerate(names) if _SPLIT_NAME.fullmatch(it)), []
+    )
+    splits = splits if len(set(splits)) <= _MOST_LABELS else []
+    return Similarities(name, list(zip(first, second, numbers, strict=True)), are_texts, splits)
 
 
 def _with_header(sheet: Sheet) -> tuple[Sheet, list[str]]:
@@ -113,7 +125,7 @@ def _choose_columns(sheet: Sheet, pairs: Sheet, header: list[str], width: int) -
 
 def _holds_labels(cells: list[str]) -> bool:
     """Whether a column has only a few values, as parts of speech or splits do."""
-    return len(set(cells)) <= min(12, len(cells) // 4)
+    return len(set(cells)) <= min(_MOST_LABELS, len(cells) // 4)
 
 
 def _leads_its_votes(cells: list[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gibbsvec.io.tables.layout import Row, find_layout, first_row, split_rows
-from gibbsvec.io.tables.quotes import UNCLOSED, last_row_end
+from gibbsvec.io.tables.quotes import UNCLOSED, is_plain_tsv, last_row_end
 from gibbsvec.runtime.errors import InputError
 
 _SAMPLE_LINES = 1000
@@ -31,11 +31,14 @@ def read_rows(lines: list[str], wanted: Sequence[str] = ()) -> Rows:
         rows = [Row(at, line.split()) for at, line in enumerate(lines, 1) if line.strip()]
     else:
         text = f"{''.join(lines)}\n".encode()
-        if layout.quoted and last_row_end(text, separator) < len(text):
+        quoted, width = layout.quoted, len(layout.first.cells)
+        if quoted and layout.may_be_plain:
+            quoted = not is_plain_tsv(text, width)
+        if quoted and last_row_end(text, separator) < len(text):
             raise InputError(UNCLOSED)
         rows = [
             Row(line, _cells(cells, is_below_titles=line > layout.first.line))
-            for line, cells in split_rows(lines, separator, layout.quoted, padded=True)
+            for line, cells in split_rows(lines, separator, quoted, padded=True)
         ]
     if not rows:
         return Rows([], [], separator)
