@@ -17,6 +17,11 @@ from .runtime.progress import show_progress as show_progress
 from .vectors.embedding import Embedding as Embedding
 from .vectors.exporting import export as export
 from .vectors.loading import load as load
+from .vectors.query.guessing import Guess as Guess
+from .vectors.texts.searching import Hit as Hit
+from .vectors.texts.searching import SearchIndex as SearchIndex
+from .vectors.texts.searching import search as search
+from .vectors.texts.writing import embed_corpus as embed_corpus
 from .vectors.word_map import plot as plot
 
 __version__: str

@@ -17,8 +17,8 @@ from gibbsvec.runtime.errors import InputError, MissingExtraError, is_out_of_mem
 from gibbsvec.runtime.progress import show_progress
 
 COMMANDS = (
-    *("train", "encode", "similar", "analogy", "plot", "export", "stability", "drift"),
-    *("trace", "evaluate", "ceiling", "compare", "reproduce", "demo"),
+    *("train", "encode", "similar", "analogy", "plot", "embed", "search", "export"),
+    *("stability", "drift", "trace", "evaluate", "ceiling", "compare", "reproduce", "demo"),
 )
 
 app = typer.Typer(

@@ -60,10 +60,10 @@ def scan_text(
 
     `splitting` applies unless the caller has split the text, or gives a `tokenizer`.
     """
-    _admit(raw)
+    check_text(raw)
     if tokenizer is not None and not raw.tokenized:
         raw = _apply(tokenizer, raw)
-        _admit(replace(raw, files=None))
+        check_text(replace(raw, files=None))
     is_judged = unwrap is None and not raw.tokenized and splitting is not SPACES
     wrapped = find_wrapped(raw) if is_judged else np.full(len(raw), bool(unwrap))
     documents = Spans(np.frombuffer(raw.text, np.uint8), raw.bounds[:-1], raw.bounds[1:])
@@ -73,7 +73,7 @@ def scan_text(
     return found, is_judged and bool(wrapped.any())
 
 
-def _admit(raw: ShardText) -> None:
+def check_text(raw: ShardText) -> None:
     """Kernels trust a character's first byte for its length, so each document must be valid."""
     text = np.frombuffer(raw.text, np.uint8)
     firsts = text[raw.bounds[raw.bounds < len(text)]]
