@@ -46,7 +46,7 @@ def trace(
     """Follow words across years or groups: their neighbours, and how near they are to others.
 
     \b
-    gibbsvec trace speeches.parquet energy --by year --near oil --near zeal --plot energy.pdf
+    gibbsvec trace speeches.parquet energy --by year --near oil --near zeal --fixed --plot e.pdf
     gibbsvec trace speeches.parquet tax,taxes --by party --axis cut,lower:raise,increase
     """
     from gibbsvec.embed.studies.trace.following import trace
@@ -82,11 +82,11 @@ def _print_trace(result: "Trace") -> None:
             described.add(points[0].word)
             _print_uses(points, result.column, width)
         _print_measure(points, result.column, width)
-    if any(point.value is None and point.neighbours and _lacks_other(point) for point in result):
+    if any(point.value is None and _lacks_only_others(point) for point in result):
         print("Where only the other words are too rare, --fixed holds them at their usual place.")
     if any(point.value is not None and point.too_rare for point in result):
         print(
-            "A list's too rare members count as all slices together have them, or else not at all."
+            "A list's member that is too rare takes its vector from all slices, if they give one."
         )
     print_line(
         "Intervals are for another sample of the same size. "
@@ -94,7 +94,7 @@ def _print_trace(result: "Trace") -> None:
     )
     if result.smooth is not None:
         within = f"{result.smooth:g}{' days' * result.is_dates}"
-        print(f"The kernel's width is {within}, and a count is of the uses about that near.")
+        print(f"Values are smoothed with a width of {within}. Counts are of the uses that near.")
 
 
 def _print_uses(points: "list[Point]", column: str, width: int) -> None:
@@ -134,8 +134,9 @@ def _print_measure(points: "list[Point]", column: str, width: int) -> None:
     print()
 
 
-def _lacks_other(point: "Point") -> bool:
-    return not point.too_rare.keys() & point.word.casefold().split(",")
+def _lacks_only_others(point: "Point") -> bool:
+    own = point.word.casefold().replace(":", ",").split(",")
+    return bool(point.too_rare) and not any(word.casefold() in own for word in point.too_rare)
 
 
 def _listed(reasons: dict[str, str]) -> str:

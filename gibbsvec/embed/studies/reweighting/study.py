@@ -76,6 +76,10 @@ class Study:
             raise UnknownWordError(
                 f"unknown word {word!r}: the base has it, but the corpus does not"
             )
+        if len(word.split()) > 1 and not self.known.has_phrases:
+            raise UnknownWordError(
+                f"unknown word {word!r}: to count several words as one, name them in --phrase-list"
+            )
         text = self.weighed.corpus.text
         others = ", or --stop-words or --max-words left it out"
         raise UnknownWordError(

@@ -13,6 +13,12 @@ from gibbsvec.runtime.errors import InputError
 _USUAL_STEPS = 24
 _MOST_STEPS = 200
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # matplotlib's too
+_DAY, _MONTH = 86_400, 365.2425 / 12  # in seconds, and in days
+_DATE_STEPS = (
+    *(seconds / _DAY for seconds in (1, 10, 60, 300, 900, 1800)),
+    *(hours / 24 for hours in (1, 3, 6, 12, 24, 48, 168, 336)),
+    *(months * _MONTH for months in (1, 2, 3, 6, 12, 24, 60, 120, 240, 600)),
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,8 @@ class Scale:
         """Round places about half a kernel apart, each document's nearest, and that width."""
         known = self.values[np.isfinite(self.values)]
         extent = np.ptp(known)
-        step = _round(width / 2 if width else extent / _USUAL_STEPS or 1)
+        wanted = width / 2 if width else extent / _USUAL_STEPS or 1
+        step = _closest(_DATE_STEPS, wanted) if self.is_dates else _round(wanted)
         if np.array_equal(known, known.round()):
             step = max(step, 1)
         if not 1 <= extent / step <= _MOST_STEPS:
@@ -44,6 +51,9 @@ class Scale:
         first, last = (first, last) if first < last else (last - 1, first + 1)
         nearest = np.floor(self.values / step + 0.5).clip(first, last) - first
         places = np.arange(first, last + 1) * float(step)
+        if self.is_dates and step >= _MONTH:  # the first day of each month
+            months = np.round(places / _MONTH).astype(np.int64).astype("datetime64[M]")
+            places = months.astype("datetime64[D]").astype(np.float64)
         return places, np.nan_to_num(nearest, nan=-1).astype(np.int64), width or 2 * step
 
     def names(self, positions: np.ndarray) -> list[str]:
@@ -51,7 +61,8 @@ class Scale:
         if not self.is_dates:
             return [f"{position:.12g}" for position in positions]
         letters = 10 if np.array_equal(positions, positions.round()) else 19
-        return [str(_EPOCH + timedelta(days))[:letters] for days in positions.tolist()]
+        seconds = np.round(positions * _DAY).tolist()
+        return [str(_EPOCH + timedelta(seconds=it))[:letters] for it in seconds]
 
 
 def as_scale(column: str, order: Mapping[str, Any], labels: Sequence[str]) -> Scale:
@@ -74,4 +85,8 @@ def _days(column: str, label: str) -> float:
 def _round(size: float) -> float:
     """The closest of 1, 2 and 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(size))
-    return min((power * it for it in (1, 2, 5, 10)), key=lambda it: abs(math.log(it / size)))
+    return _closest([power * it for it in (1, 2, 5, 10)], size)
+
+
+def _closest(sizes: Sequence[float], size: float) -> float:
+    return min(sizes, key=lambda it: abs(math.log(it / size)))

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 MOST_SLICES = 50
 FEW_VALUES = 20  # a column of numbers with no more gets a slice for each
 
+_REACH = 1.05  # kernel widths; over 1, because months differ in length
 _ISO_DATE = re.compile(r"\d{4}(-\d\d.*)?")
 
 
@@ -43,7 +44,7 @@ class Slices:
 
     def reach(self) -> np.ndarray:
         """Like `weights`, but 1 for the documents whose words are counted as the slice's own."""
-        return self.weights() if self.width is None else 1.0 * (self._distances() < 1 + 1e-9)
+        return self.weights() if self.width is None else 1.0 * (self._distances() < _REACH)
 
     def _distances(self) -> np.ndarray:
         assert self.positions is not None

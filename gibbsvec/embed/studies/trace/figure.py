@@ -120,6 +120,7 @@ def _draw_band(
     axes.plot(gaps, np.full(len(gaps), 0.02 + 0.03 * number), "x", color=look["color"], **on_axis)
     if len(gaps) and not axes.texts:
         _note(axes, "× too rare to measure")
+    look = look if shown.any() else look | {"marker": None}  # or the legend would show one
     return axes.plot(places, values, markevery=shown.tolist(), markersize=5, **look)[0]
 
 

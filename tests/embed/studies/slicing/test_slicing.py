@@ -78,9 +78,19 @@ def test_a_few_numbers_stay_apart_unless_a_kernel_is_asked_for():
 def test_dates_are_smoothed_in_days():
     days = [datetime.date(2020, 1, 1) + datetime.timedelta(day) for day in range(100)]
     slices = trajectory(days, smooth=20.0)
-    assert slices.names[:2] == ["2020-01-09", "2020-01-19"]
+    assert slices.names[:2] == ["2020-01-09", "2020-01-23"]
     hours = [f"2020-01-01T{hour:02}:30:00+02:00" for hour in range(24)]
-    assert trajectory(hours).names[0] == "2019-12-31 22:48:00"
+    assert trajectory(hours).names[0] == "2019-12-31 23:00:00"
+
+
+def test_steps_of_months_and_years_follow_the_calendar():
+    months = trajectory(
+        [f"{year}-{month:02}-15" for year in (1960, 1961) for month in range(1, 13)]
+    )
+    assert months.names[:3] == ["1960-02-01", "1960-03-01", "1960-04-01"]
+    assert set(months.reach().sum(axis=1)[2:-2]) == {5}
+    years = trajectory([f"{year}-01-28" for year in range(1990, 2022)])
+    assert years.names[:2] == ["1991-01-01", "1992-01-01"]
 
 
 @pytest.mark.parametrize(

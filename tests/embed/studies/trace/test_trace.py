@@ -146,6 +146,7 @@ def test_weat_finds_an_association_and_not_its_absence(eras):
     [
         ([], {}, "at least one word"),
         ("absent", {}, "unknown word 'absent'"),
+        ("t1w1 t1w2", {}, "name them in --phrase-list"),
         ("mouse", {"near": "absent,missing"}, "unknown word 'absent'"),
         ("mouse", {"near": ","}, "',' has none"),
         ([3], {}, "expected a word or a list of words, not 3"),
