@@ -124,9 +124,10 @@ def test_the_command_reads_a_folder_with_metadata(eras, tmp_path, command):
 
 def test_the_addresses_in_six_periods(shared_data):
     corpus = shared_data / "corpora/state-of-the-union.parquet"
-    result = gibbsvec.drift(corpus, "year", slices=6, top=1, dim=100)
+    result = gibbsvec.drift(corpus, "year", slices=6, top=5, dim=100)
     words = [change.word for change in result.changed]
     assert {"care", "energy"} <= set(words)
     assert not {"the", "of"} & set(words)
     assert len(words) < 0.15 * len(result.words)
-    assert sorted(use.count for use in result.changed[0].uses)[-2] > 50
+    for change in result.changed[:5]:  # none rests on a few uses in two periods
+        assert sum(use.count >= 20 for use in change.uses) > 2
