@@ -68,7 +68,7 @@ def test_vectors_are_those_of_an_exact_svd_of_the_damped_cells(blocks, damping):
 
     assert error(recipe) < 0.03
     assert error(replace(recipe, damping=1 - damping)) > 2 * error(recipe)
-    assert error(replace(recipe, singular_power=1)) > 2 * error(recipe)
+    assert error(replace(recipe, singular_power=1.5)) > 2 * error(recipe)
     assert basis.project(whole) == pytest.approx(vectors, abs=0.003)
 
 
