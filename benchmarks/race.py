@@ -1,6 +1,6 @@
 """gibbsvec and its peers on one corpus: time, peak memory and every score.
 
-    python benchmarks/race.py enwiki-a.txt --chart race.png
+    python -m benchmarks.race enwiki-a.txt --language en --chart race.png
 
 gibbsvec starts from raw text; the peers get that text already tokenised. Each time is a whole
 process, saving included. fastText needs `pip install fasttext`.
@@ -14,7 +14,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from measure import measure, measure_gibbsvec
+from benchmarks.measure import measure, measure_gibbsvec
 
 OURS = {"gibbsvec": [], "gibbsvec-no-letters": ["--species", "words,positions"]}
 PEERS = ("cbow", "cbow-tuned", "skipgram", "fasttext", "ppmi-svd")
@@ -37,31 +37,6 @@ def run(system, corpus, folder, threads):
     return measure(sys.executable, PEERS_SCRIPT, system, tokens, output, threads)
 
 
-def scores_of(vectors, half):
-    """Accuracy on all questions, and Spearman's ρ on the pairs whose words are known."""
-    from gibbsvec.evaluate import BENCHMARKS, evaluate, load_benchmark
-
-    benchmarks = [load_benchmark(name) for name in BENCHMARKS]
-    if half is not None:
-        benchmarks = [half_of(benchmark, half) for benchmark in benchmarks]
-    scores = {}
-    for result in evaluate(vectors, benchmarks, resamples=0):
-        scores[result.benchmark] = result.score if result.groups else result.answerable_score
-        if result.benchmark == "bats":
-            scores |= {name[:5]: group.score for name, group in result.groups.items()}
-    return scores
-
-
-def half_of(benchmark, half):
-    """Every other pair. The recipe's constants were chosen on half 0."""
-    from gibbsvec.evaluate import Analogies, Relation, Similarities
-
-    if isinstance(benchmark, Similarities):
-        return Similarities(benchmark.name, benchmark.pairs[half::2])
-    relations = [Relation(r.name, r.pairs[half::2], r.group) for r in benchmark.relations]
-    return Analogies(benchmark.name, relations)
-
-
 def print_table(rows):
     titles = list(next(iter(rows.values())))
     print("| | " + " | ".join(titles) + " |\n|" + "---|" * (len(titles) + 1))
@@ -75,9 +50,9 @@ def draw(rows, path):
 
     figure = Figure((9, 3.6), layout="constrained")
     panels = {
-        "BATS accuracy (%)": lambda row: 100 * row["bats"],
+        "BATS accuracy (%)": lambda row: 100 * row["BATS"],
         "Mean ρ on four similarity sets": lambda row: (
-            sum(row[name] for name in ("simlex-999", "wordsim-353", "men", "rare-words")) / 4
+            sum(row[name] for name in ("SimLex", "WS-353", "MEN", "Rare Words")) / 4
         ),
     }
     for axes, (title, quality) in zip(figure.subplots(1, 2), panels.items(), strict=True):
@@ -95,6 +70,7 @@ def draw(rows, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", nargs="+", type=Path, help="plain text files")
+    parser.add_argument("--language", choices=("en", "de", "ru", "es"), default="en")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--folder", type=Path, help="where vectors and measurements are kept")
     parser.add_argument(
@@ -115,8 +91,11 @@ def main():
         measured = run(system, options.corpus, folder, options.threads)
         (folder / f"{system}.json").write_text(json.dumps(asdict(measured)))
         print(system, measured, file=sys.stderr)
+    from benchmarks.quality import scores_of  # only now, since a child inherits our peak memory
+
     rows = {
-        system: json.loads(record.read_text()) | scores_of(vectors_of(system, folder), options.half)
+        system: json.loads(record.read_text())
+        | scores_of(vectors_of(system, folder), options.language, options.half)
         for system in [*OURS, *PEERS]
         if (record := folder / f"{system}.json").exists()
     }
