@@ -23,6 +23,7 @@ MetadataOption = Annotated[
 def encode(
     corpus: CorpusArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    preset: Annotated[str, typer.Option(help="default, or items to read ids.")] = "default",
     metadata: MetadataOption = None,
     **options: Any,
 ) -> None:
@@ -33,5 +34,6 @@ def encode(
     """
     from gibbsvec.corpus import storing
 
-    encoded = storing.encode(map(Location, corpus), output, metadata=metadata, **options)
+    files = map(Location, corpus)
+    encoded = storing.encode(files, output, preset=preset, metadata=metadata, **options)
     print(f"Wrote {encoded.tokens:,} tokens of {encoded.documents:,} documents to {output}")

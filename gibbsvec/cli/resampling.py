@@ -27,7 +27,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def with_study_settings(own: type) -> Callable[[Command], Command]:
     """A command's own options, and those of `train` that apply to a corpus held in memory."""
     classes = (own, TrainSettings, TextSettings, EnsembleSettings, ThreadSettings)
-    return with_settings(*classes, without=("preset",))
+    return with_settings(*classes, without=("preset", "unordered"))
 
 
 def print_json(value: Any) -> None:

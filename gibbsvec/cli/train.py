@@ -45,6 +45,7 @@ def train(
     \b
     gibbsvec train novels/ wikipedia.txt.xz -o model
     gibbsvec train reports/ --base model -o model-with-reports
+    gibbsvec train playlists.txt --preset items -o songs
     """
     from gibbsvec.embed import training
     from gibbsvec.io.outputs import check_folder

@@ -55,7 +55,7 @@ def encode_corpus(
     outlines = list(executor.collect("Reading text", _outline, [(ref,) for ref in shards]))
     given_tokens = inputs.has_given_tokens or any(outline.given_tokens for outline in outlines)
     text = replace(inputs.settings, given_tokens=inputs.settings.given_tokens or given_tokens)
-    corpus = replace(_join(shards, outlines, text, executor), all_sets=inputs.all_sets)
+    corpus = replace(_join(shards, outlines, text, executor), all_sets=bool(inputs.all_sets))
     _report(corpus, inputs, outlines)
     return settle_doubts(corpus, executor)
 

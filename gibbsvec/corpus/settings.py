@@ -33,6 +33,7 @@ class TextSettings:
     encoding: str = setting("utf-8", "Character encoding of the files.")
     text_column: str | None = setting(None, "Column with a table's texts. By default, 'text'.")
     given_tokens: bool = False  # found by the reader: the caller split some of the text
+    ids: bool = False  # set by the items preset: tokens are kept exactly as they are written
     split_compounds: bool = setting(
         False, "End a word at any punctuation, even in covid-19, 3.5 or a URL, and drop emoji."
     )
@@ -49,6 +50,11 @@ class TextSettings:
         object.__setattr__(self, "stop_words", tuple(sorted(set(words))))
         if self.max_words is not None:
             check_range(self, "max_words", 1)
+        if self.ids:
+            if self.split_compounds:
+                raise InputError("--preset items keeps ids whole; drop --split-compounds")
+            object.__setattr__(self, "keep_case", True)
+            object.__setattr__(self, "pretokenized", True)
         if self.split_compounds and self.pretokenized:
             raise InputError("--pretokenized text is split at spaces only; drop --split-compounds")
 

@@ -29,7 +29,9 @@ def encode_shard(
     splitting = corpus_splitting(settings)
     found, found_wrapped = scan_text(raw, splitting, settings.unwrap, tokenizer)
     written, numbers = distinct(found.spans)
-    spelt, in_doubt = respell_all(written.spans, settings.keep_case)
+    spelt, in_doubt = written.spans, np.zeros(len(written), bool)
+    if not settings.ids:
+        spelt, in_doubt = respell_all(spelt, settings.keep_case)
     words, word_of = distinct(spelt)
     tokens, counts, _ = renumber(numbers, word_of, len(words))
     documents = np.flatnonzero(np.diff(found.document_ends, prepend=0))

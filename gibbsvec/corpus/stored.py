@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from gibbsvec.corpus.settings import TextSettings, upgraded
-from gibbsvec.corpus.shard import Break, Shard, WordList
+from gibbsvec.corpus.shard import Break, Corpus, Shard, WordList
 from gibbsvec.io.files import open_bytes
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import flag
@@ -48,6 +48,8 @@ class Header:
     shards: int
     stop_words: tuple[str, ...]
     max_words: int | None
+    ids: bool
+    all_sets: bool
 
     def adopt(self, settings: TextSettings) -> TextSettings:
         """`settings`, with what the corpus had switched on, and the words that it leaves out."""
@@ -63,6 +65,11 @@ class Header:
 
     def check(self, settings: TextSettings) -> None:
         """Refuse to be read under other settings."""
+        if settings.ids != self.ids:
+            raise InputError(
+                f"{self.path} was encoded {'with' if self.ids else 'without'} --preset items, "
+                "unlike this run; give both the same preset"
+            )
         if settings.given_tokens and not self.given_tokens:
             raise InputError(f"{self.path} was encoded without a tokenizer; encode it with yours")
         for name, is_lost in (
@@ -101,7 +108,9 @@ def read_header(path: str) -> Header:
         if not isinstance(described["stop_words"], list):  # a string would name a file to read
             raise ValueError
         limits = tuple(described["stop_words"]), described["max_words"]
-        return Header(path, settings, bool(described["given_tokens"]), described["shards"], *limits)
+        given_tokens = bool(described["given_tokens"])
+        ids, all_sets = bool(described.get("ids")), bool(described.get("all_sets"))
+        return Header(path, settings, given_tokens, described["shards"], *limits, ids, all_sets)
 
 
 def _switch(name: str, value: object) -> bool | None:
@@ -134,11 +143,11 @@ class StoredShards:
             raise InputError(f"{self.path}: {error}") from None
 
 
-def write_batches(
-    path: Path, batches: Iterable[pa.RecordBatch], count: int, settings: TextSettings
-) -> None:
-    names = (*_STORED_SETTINGS, "given_tokens")
+def write_batches(path: Path, batches: Iterable[pa.RecordBatch], corpus: Corpus) -> None:
+    """Write a batch for each shard of `corpus`."""
+    names, settings = (*_STORED_SETTINGS, "given_tokens", "ids"), corpus.text
     stored = {name: _switch(name, getattr(settings, name)) for name in names}
+    stored["all_sets"], count = corpus.all_sets, len(corpus.shards)
     limits = {"stop_words": settings.stop_words, "max_words": settings.max_words}
     described = json.dumps({"version": FORMAT_VERSION, "shards": count, **stored, **limits})
     options = pa.ipc.IpcWriteOptions(compression="zstd")

@@ -36,15 +36,18 @@ def encode(
     corpus: Any,
     output: StrPath,
     *,
+    preset: str = "default",
     tokenizer: Tokenizer | None = None,
     metadata: Any = None,
     **options: Any,
 ) -> Encoded:
     """Write a corpus's tokens and metadata to a file that `train` takes in place of the text.
 
-    `options` are the fields of `TextSettings` and `RunSettings`.
+    `options` are the fields of `TextSettings` and `RunSettings`. The `preset` "items" reads ids.
     """
-    text, run = split_options(options, TextSettings, RunSettings)
+    if preset not in ("default", "items"):
+        raise InputError(f"--preset must be default or items for encoding, not {preset!r}")
+    text, run = split_options({**options, "ids": preset == "items"}, TextSettings, RunSettings)
     _check_output(output)
     with writing_file(output) as draft, open_executor(run) as executor:
         read = encode_corpus(
@@ -57,7 +60,7 @@ def encode(
             (shard, offset - start, end - start)
             for shard, offset, (start, end) in zip(read.shards, offsets, spans, strict=True)
         ]
-        write_batches(draft, executor.collect("Writing", _pack, tasks), len(tasks), read.text)
+        write_batches(draft, executor.collect("Writing", _pack, tasks), read)
         _check_output(output)
     return Encoded(as_path(output), sum(read.sizes), read.document_count)
 

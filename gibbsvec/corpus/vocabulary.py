@@ -74,6 +74,8 @@ def build_vocabulary(
         raise InputError(
             f"no word occurs {min_count} times (the commonest occurs {highest}); "
             "lower --min-count or give more text"
+            + ", or for ids use --preset items"
+            * (corpus.text.given_tokens and not corpus.text.ids)
         )
     order = _by_count_and_bytes(words, counts)
     return Vocabulary(words.take(order), counts[order])

@@ -7,8 +7,9 @@ from gibbsvec.runtime.errors import InputError
 from gibbsvec.runtime.settings import check_range, setting
 
 SPECIES = ("words", "positions", "letters")
-PRESETS = ("default", "paper", "paper-plain")
+PRESETS = ("default", "items", "paper", "paper-plain")
 USUAL_DIMENSIONS = 300
+USUAL_MIN_COUNT = 5
 MOST_DIMENSIONS = 4096
 WIDEST_WINDOW = 100
 
@@ -21,27 +22,40 @@ class TrainSettings:
         None,
         f"Dimensions of each vector. By default {USUAL_DIMENSIONS}, or as many as there are words.",
     )
-    min_count: int = setting(5, "Leave out words that occur fewer times than this.")
+    min_count: int = setting(
+        None,
+        f"Leave out words that occur fewer times than this. By default {USUAL_MIN_COUNT}, or 1 "
+        "for items.",
+        typed_as=int | None,
+    )
     seed: int = setting(0, "Seed of the subsampling and the random projection.")
     species: str | Sequence[str] = setting(
-        ",".join(SPECIES),
-        "What the default preset counts: nearby words, words at exact positions, and shared "
-        "letters, which also give unseen words a vector.",
-        typed_as=str,
+        None,
+        "What is counted: nearby words, words at exact positions, and shared letters, which also "
+        f"give unseen words a vector. By default {','.join(SPECIES)}, or words for items.",
+        typed_as=str | None,
     )
     preset: str = setting(
         "default",
-        "default; paper (the Hessian without self-counts, randomly projected); or paper-plain "
-        "(the whole Hessian).",
+        "default; items (ids, such as products or a graph's nodes); paper (the Hessian without "
+        "self-counts, randomly projected); or paper-plain (the whole Hessian).",
+    )
+    unordered: bool = setting(
+        False, "With --preset items, take each line or list as a set, such as a basket."
     )
     window: int | None = setting(
-        None, "Words on each side that the default preset counts. By default 10."
+        None, "Words on each side that are counted. By default 10, or 32 in a set."
     )
     subsample: float | None = setting(
         None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."
     )
 
     def __post_init__(self) -> None:
+        is_items = self.preset == "items"
+        if self.min_count is None:
+            object.__setattr__(self, "min_count", 1 if is_items else USUAL_MIN_COUNT)
+        if self.species is None:
+            object.__setattr__(self, "species", ("words",) if is_items else SPECIES)
         if self.dim is not None:
             check_range(self, "dim", 1, MOST_DIMENSIONS)
         check_range(self, "min_count", 1)
@@ -59,12 +73,22 @@ class TrainSettings:
                 f"--species must list words or positions, and may add letters, not {self.species!r}"
             )
         object.__setattr__(self, "species", tuple(name for name in SPECIES if name in chosen))
-        if self.preset != "default" and (self.window is not None or chosen != {*SPECIES}):
+        if self.is_paper and (self.window is not None or chosen != {*SPECIES}):
             raise InputError("--window and --species belong to the default preset")
+        if is_items and "letters" in chosen:
+            raise InputError("--preset items makes nothing of letters; drop them from --species")
+        if self.unordered and not is_items:
+            raise InputError("--unordered belongs to --preset items")
+        if self.unordered and "positions" in chosen:
+            raise InputError("a set has no positions; drop them from --species")
+
+    @property
+    def is_paper(self) -> bool:
+        return self.preset.startswith("paper")
 
     def dimensions(self, n_words: int) -> int:
         """The size of the vectors, for a vocabulary of `n_words`."""
-        if self.preset.startswith("paper"):  # a plain random projection may be of any width
+        if self.is_paper:  # a plain random projection may be of any width
             return self.dim or USUAL_DIMENSIONS
         if self.dim is not None and self.dim > n_words:
             raise InputError(

@@ -17,6 +17,7 @@ from gibbsvec.embed.extending.base import open_base
 from gibbsvec.embed.extending.method import extend
 from gibbsvec.embed.extending.words import weigh_with_base
 from gibbsvec.embed.footprint import READING_BYTES, check_footprint, paper_footprint
+from gibbsvec.embed.items import choose_recipe, prepare_items
 from gibbsvec.embed.method import fit, weigh
 from gibbsvec.embed.paper import PAPER_SUBSAMPLE, paper_vectors
 from gibbsvec.embed.resuming import open_stages, text_stage
@@ -49,6 +50,12 @@ def train(
     `options` are the fields of `TrainSettings`, `TextSettings`, `EnsembleSettings` and
     `ResumableSettings`, which are also the options of `gibbsvec train`.
 
+    With `preset="items"` the tokens are ids, which may be integers and may come in sets.
+
+    >>> songs = train([[17, 4, 250], [4, 250, "A-1"]], preset="items")
+    >>> songs.words, songs[250].shape
+    (['250', '4', '17', 'A-1'], (4,))
+
     With `base`, which is anything that `gibbsvec.load` takes, the text is added to those vectors.
     Their words keep their rows, and those that the text lacks keep their vectors too.
 
@@ -63,8 +70,8 @@ def train(
     settings, text, ensemble, run = split_options(
         options, TrainSettings, TextSettings, EnsembleSettings, ResumableSettings
     )
-    is_default = settings.preset == "default"
-    if not is_default:
+    text = replace(text, ids=settings.preset == "items")
+    if settings.is_paper:
         ensemble = ensemble.for_paper()
     with open_executor(run) as executor, open_stages(run.work_folder, executor) as stage:
         executor.reserve(READING_BYTES)
@@ -73,6 +80,8 @@ def train(
         encoded = text_stage(
             stage, [corpus, metadata, tokenizer], [asdict(text), ensemble.columns], encode
         )
+        if text.ids:
+            encoded, settings = prepare_items(encoded, settings, ensemble, executor)
         if base is None:
             weighed = weigh(encoded, ensemble, settings.min_count, executor)
         else:
@@ -80,10 +89,11 @@ def train(
         del encoded
         if base is not None:
             embedding = extend(weighed, base, settings, executor, stage).embedding
-        elif is_default:
-            embedding = fit(weighed, settings, Schedule(executor, stage)).embedding
-        else:
+        elif settings.is_paper:
             embedding = _paper_embedding(weighed, settings, executor)
+        else:
+            schedule = Schedule(executor, stage)
+            embedding = fit(weighed, settings, schedule, choose_recipe(settings)).embedding
     made_by = {**asdict(settings), **ensemble.describe(), "tokens": sum(weighed.corpus.sizes)}
     made_by |= {"dim": embedding.dim, **embedding.settings}
     return replace(_without_lone_words(embedding) if base is None else embedding, settings=made_by)

@@ -90,7 +90,10 @@ class Matcher:
 
         lacking = np.flatnonzero(columns >= len(self.known.words))
         picks, which = np.unique(tokens[firsts[lacking]], return_inverse=True)
-        unknown, word_of = distinct(respell_all(pieces.select(picks), self.known.keep_case)[0])
+        spelt = pieces.select(picks)
+        if not self.known.are_ids:
+            spelt, _ = respell_all(spelt, self.known.keep_case)
+        unknown, word_of = distinct(spelt)
         columns[lacking] = len(self.known.words) + word_of[which]
 
         spans = None
@@ -122,7 +125,7 @@ class Matcher:
     def _entries(self, written: Spans) -> np.ndarray:
         """`KnownWords.row` for many words."""
         entries = self._exact[self._table.find(written)]
-        if not len(missed := np.flatnonzero(entries == _ABSENT)):
+        if self.known.are_ids or not len(missed := np.flatnonzero(entries == _ABSENT)):
             return entries
         spelt, in_doubt = respell_all(written.select(missed), self.known.keep_case)
         entries[missed] = self._normal[self._table.find(spelt)]

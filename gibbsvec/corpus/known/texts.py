@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -77,7 +78,8 @@ def count_words(
         ]
 
     table, known, unknown, n_texts = WordTable(1 << 10), _Cells(), _Cells(), 0
-    for first, (words, (ours, (lengths, columns, counts))) in _each_shard(count, texts, threads):
+    counted = _each_shard(count, texts, matcher, threads)
+    for first, (words, (ours, (lengths, columns, counts))) in counted:
         known.add(first, *ours)
         unknown.add(first, lengths, table.add(words)[columns - n_rows], counts)
         n_texts = first + len(lengths)
@@ -112,7 +114,7 @@ def find_tokens(
 
     table, cells = WordTable(1 << 10), _Cells()
     last = passed = 0  # the last text, and its characters in earlier shards
-    for first, (found, characters) in _each_shard(find, texts, threads):
+    for first, (found, characters) in _each_shard(find, texts, matcher, threads):
         columns, lacking = found.columns, found.columns >= n_rows
         columns[lacking] = n_rows + table.add(found.unknown)[columns[lacking] - n_rows]
         passed = passed if first == last else 0
@@ -176,7 +178,7 @@ def _in_characters(found: Matched, raw: ShardText) -> tuple[Matched, int]:
 
 
 def _each_shard(
-    function: Callable[[ShardText], Any], texts: Texts, threads: int | None
+    function: Callable[[ShardText], Any], texts: Texts, matcher: Matcher, threads: int | None
 ) -> Iterator[tuple[int, Any]]:
     """Each shard's first text's index, and what `function` makes of the shard."""
     if isinstance(texts, str):
@@ -184,7 +186,8 @@ def _each_shard(
     items: Iterator[Any] = iter(texts)
     head = list(islice(items, 1))
     are_split = bool(head) and isinstance(head[0], list | tuple)
-    encoded = map(_joined_utf8 if are_split else _utf8, chain(head, items))
+    join = partial(_joined_utf8, are_ids=matcher.known.are_ids)
+    encoded = map(join if are_split else _utf8, chain(head, items))
     shards = ((replace(raw, tokenized=are_split),) for raw in pack(encoded))
     first_two = list(islice(shards, 2))
     threads = (threads or available_cores()) if len(first_two) > 1 else 1
@@ -197,10 +200,10 @@ def _utf8(text: Any) -> bytes:
     return text.encode(errors="replace")
 
 
-def _joined_utf8(tokens: Any) -> bytes:
+def _joined_utf8(tokens: Any, are_ids: bool) -> bytes:
     try:
         if not isinstance(tokens, str):
-            return "\0".join(map(str.strip, tokens)).encode(errors="replace")
+            return "\0".join(tokens if are_ids else map(str.strip, tokens)).encode(errors="replace")
     except TypeError:
         pass
     raise InputError(f"expected a list of strings, like the first text, not {tokens!r:.60}")

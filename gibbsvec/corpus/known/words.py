@@ -22,6 +22,11 @@ class KnownWords:
     def keep_case(self) -> bool:
         return bool(self.text and self.text.keep_case)
 
+    @property
+    def are_ids(self) -> bool:
+        """Whether each word has only the one spelling that it was given in."""
+        return bool(self.text and self.text.ids)
+
     @cached_property
     def index(self) -> Mapping[str, int]:
         """The row of each word, spelt exactly."""
@@ -37,7 +42,7 @@ class KnownWords:
 
     def normalize(self, word: str) -> str:
         """`word` as the corpus would usually have spelt it. For outside vectors, in lower case."""
-        return respell(self._joined(word), self.keep_case)
+        return word if self.are_ids else respell(self._joined(word), self.keep_case)
 
     def row(self, word: str) -> int | None:
         """The row of `word` as it is spelt, or else of the commonest word that it may be.
@@ -46,8 +51,8 @@ class KnownWords:
         >>> [known.row(word) for word in ("Işık", "Ilık", "İlik", "ışik")]
         [1, 2, 0, None]
         """
-        if word in self.index:
-            return self.index[word]
+        if word in self.index or self.are_ids:
+            return self.index.get(word)
         spellings = readings(self._joined(word), self.keep_case)
         rows = map(self._normal_index.get, spellings)
         return min((row for row in rows if row is not None), default=None)
@@ -55,7 +60,7 @@ class KnownWords:
     def phrases(self) -> dict[tuple[str, ...], int]:
         """The row of each sequence of words that new text should have joined."""
         separators = "_" * self.has_phrases + " " * bool(self.text and self.text.given_tokens)
-        if not separators:
+        if not separators or self.are_ids:
             return {}
         split = re.compile(f"[{separators}]").split
         found = ((tuple(split(word)), row) for row, word in enumerate(self.words))

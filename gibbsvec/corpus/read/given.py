@@ -54,26 +54,32 @@ def item_kind(item: Any) -> str:
     )
 
 
-def joined(tokens: Any) -> str:
-    """Tokens with NUL between them. An id is its decimal spelling, and a set is sorted.
+def joined(tokens: Any, are_ids: bool) -> str:
+    """Tokens with NUL between them. Ids may be integers too, and come in a set, which is sorted.
 
-    >>> joined({"b", 10, "a"}).split("\\0")
+    >>> joined({"b", 10, "a"}, are_ids=True).split("\\0")
     ['10', 'a', 'b']
     """
-    is_set = isinstance(tokens, Set)
+    if (is_set := isinstance(tokens, Set)) and not are_ids:
+        raise needs_items("sets")
     if not isinstance(tokens, list | tuple):
         tokens = tokens.tolist() if hasattr(tokens, "tolist") else list(tokens)
     try:
-        words = list(map(str.strip, tokens))
+        return "\0".join(
+            sorted(tokens) if is_set else tokens if are_ids else map(str.strip, tokens)
+        )
     except TypeError:
-        if wrong := [
-            it for it in set(map(type, tokens)) if it is bool or not issubclass(it, str | Integral)
-        ]:
-            raise InputError(
-                f"tokens must be strings or integers, not {wrong[0].__name__}"
-            ) from None
-        words = list(map(str.strip, map(str, tokens)))
-    return "\0".join(sorted(words) if is_set else words)
+        kinds = set(map(type, tokens))
+    if wrong := [it for it in kinds if it is bool or not issubclass(it, str | Integral)]:
+        raise InputError(f"tokens must be strings or integers, not {wrong[0].__name__}")
+    if not are_ids:
+        raise needs_items("integers")
+    return "\0".join(sorted(map(str, tokens)) if is_set else map(str, tokens))
+
+
+def needs_items(what: str) -> InputError:
+    """The error for ids that are read as if they were words."""
+    return InputError(f"{what} are read only as ids, with --preset items (preset='items')")
 
 
 def not_file_names(texts: Iterator[str]) -> Iterator[str]:

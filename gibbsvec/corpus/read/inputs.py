@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gibbsvec.corpus.read import shard_texts
 from gibbsvec.corpus.read.choosing import choose_files, report_skipped
-from gibbsvec.corpus.read.given import corpus_items, item_kind, joined, not_file_names
+from gibbsvec.corpus.read.given import corpus_items, item_kind, joined, needs_items, not_file_names
 from gibbsvec.corpus.read.listing import File, Skipped, list_files
 from gibbsvec.corpus.read.markup_files import Map, MarkupFiles
 from gibbsvec.corpus.read.shard_texts import ShardText, pack, runs
@@ -37,7 +37,7 @@ class Inputs:
         self.files: list[File] = []
         # These are known once the sources have been read.
         self.has_tables = self.has_given_tokens = False
-        self.all_sets = True
+        self.all_sets: bool | None = None
         self._columns = None if columns is None else tuple(map(str, columns))
         self._metadata_source = metadata
         self._metadata: Metadata | None = None
@@ -61,7 +61,6 @@ class Inputs:
 
     def sources(self, map_markup: Map = starmap) -> Iterator[Source]:
         for kind, items in groupby(self._expanded(), _kind):
-            self.all_sets &= kind in ("set", "table")
             if kind == "file":
                 yield from self._from_files(items, map_markup)
             else:
@@ -108,17 +107,28 @@ class Inputs:
         if kind == "table":
             self.has_tables = True
             for table in items:
-                self.all_sets &= _holds_sets(table, self.settings.text_column or "text")
+                self._note_sets(_holds_sets(table, self.settings.text_column or "text"))
                 yield from TableRows(table, None, self._columns).read(self.settings)
             return
-        texts = not_file_names(items) if kind == "text" else map(joined, items)
+        self._note_sets(kind == "set")
+        ids = self.settings.ids
+        texts = not_file_names(items) if kind == "text" else (joined(it, ids) for it in items)
         for raw in pack(text.encode(errors="replace") for text in texts):
             rows = self._metadata and self._metadata.of_texts(len(raw), raw.continued)
             yield replace(raw, tokenized=kind != "text", metadata=rows)
 
+    def _note_sets(self, are_sets: bool) -> None:
+        if are_sets and not self.settings.ids:
+            raise needs_items("sets")
+        if self.all_sets not in (None, are_sets):
+            raise InputError("the corpus mixes sets, which have no order, with lists or texts")
+        self.all_sets = are_sets
+
     def _from_files(self, files: Iterable[File], map_markup: Map) -> Iterator[Source]:
         for way, found in groupby(files, self._way_to_read):
             alike = list(found)
+            if not all(file.is_encoded for file in alike):
+                self._note_sets(False)
             if way == "alone":
                 yield from chain.from_iterable(map(self._from_file, alike))
                 continue
@@ -150,6 +160,7 @@ class Inputs:
             header = read_header(path)
             header.check(self.settings)
             self.has_given_tokens |= header.given_tokens
+            self._note_sets(header.all_sets)
             return [StoredShards(path, run, columns) for run in _shard_runs(header.shards)]
         self.has_tables |= file.kind in TABLES
         if file.kind is Kind.PARQUET:
@@ -194,7 +205,7 @@ def _holds_sets(table: Any, column: str) -> bool:
     from gibbsvec.io.tables.names import folded
 
     found = (at for at, name in enumerate(table.columns) if folded(str(name)) == folded(column))
-    return any(all(isinstance(it, Set) for it in table.iloc[:, at].dropna()) for at in found)
+    return any(isinstance(it, Set) for at in found for it in table.iloc[:, at])
 
 
 def _shard_runs(count: int) -> list[range]:

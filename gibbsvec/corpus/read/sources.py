@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Protocol
 
+from gibbsvec.corpus.read.given import needs_items
 from gibbsvec.corpus.read.shard_texts import Read, ShardText, cut, pack, start_of
 from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Shard
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # An object or a list, a fraction, or a sentence.
 _NO_TOKEN = r'(?s)^(\{".*|\[["\[{\d].*|-?\d+\.\d+(e.*)?|(\S+\s+){3}.*[.!?]\W?)$'
+_INTEGER = r"^-?\d+$"
 
 
 class Source(Protocol):
@@ -89,7 +91,7 @@ class TableRows:
                 if columns is None or columns:
                     named = rows.drop_columns([] if text in (columns or ()) else [text])
                     waiting.append(select_columns(named, columns, [self.name] * len(rows)))
-                yield from self._texts(rows[text], text, are_tokens)
+                yield from self._texts(rows[text], text, are_tokens, settings.ids)
 
         passed = 0
         for raw in pack(texts()):
@@ -115,7 +117,9 @@ class TableRows:
             constants=self.partition,
         )
 
-    def _texts(self, cells: pa.ChunkedArray, column: str, are_tokens: bool) -> list[bytes]:
+    def _texts(
+        self, cells: pa.ChunkedArray, column: str, are_tokens: bool, are_ids: bool
+    ) -> list[bytes]:
         """Each row's text, or its tokens with NUL between them."""
         import pyarrow as pa
         import pyarrow.compute as pc
@@ -130,7 +134,10 @@ class TableRows:
         if are_tokens:
             lists = cells.combine_chunks()
             lists = pa.concat_arrays([lists.fill_null(pa.scalar([], lists.type))])
-            tokens = pc.utf8_trim_whitespace(lists.values).fill_null("")
+            tokens = lists.values if are_ids else pc.utf8_trim_whitespace(lists.values)
+            if not are_ids and pc.all(pc.match_substring_regex(tokens[:1000], _INTEGER)).as_py():
+                raise needs_items(f"{place} holds lists of integers, which")
+            tokens = tokens.fill_null("")
             misfits = tokens[:1000].filter(pc.match_substring_regex(tokens[:1000], _NO_TOKEN))
             if 2 * len(misfits) > len(tokens[:1000]):
                 raise InputError(

@@ -42,7 +42,8 @@ def forms_of(spelling: str, keep_case: bool) -> list[str]:
 
 def stop_spellings(settings: TextSettings) -> list[str]:
     """The stop words, in the spelling that is kept."""
-    return [respell(word, settings.keep_case) for word in settings.stop_words]
+    words = settings.stop_words
+    return list(words) if settings.ids else [respell(word, settings.keep_case) for word in words]
 
 
 def _without_invisibles(spelling: str) -> str:

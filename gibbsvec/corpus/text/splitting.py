@@ -71,6 +71,8 @@ def new_text_splittings(
     """
     if settings is None:
         return RUNS, PARTS
+    if settings.ids:
+        return SPACES, None
     if has_words and (settings.pretokenized or settings.given_tokens):
         return SPACES, PIECES
     splitting = corpus_splitting(settings)

@@ -29,6 +29,7 @@ class Contexts:
     keep: np.ndarray  # float32, the chance that subsampling keeps each word
     by_offset: bool = False
     keep_gaps: bool = False  # whether words outside the vocabulary still take up a place
+    wraps: bool = False  # whether the other words share those columns: word k has k mod n_words
 
     @property
     def radius(self) -> int:
@@ -52,14 +53,15 @@ class ShardIndex:
     starts: np.ndarray  # int32
     places: np.ndarray  # uint32
     weights: np.ndarray  # float32 for each of `places`; empty when all are 1
+    wraps: bool = False  # as in `Contexts`
 
     def occupation(self, n_words: int) -> np.ndarray:
         """The weighted count of each of the `n_words` commonest words."""
         totals = np.diff(self.starts)
         if len(self.weights):
             totals = np.add.reduceat(self.weights, self.starts[:-1], dtype=np.float64)
-        common = np.searchsorted(self.rows, n_words)
-        return np.bincount(self.rows[:common], totals[:common], n_words)
+        common = len(self.rows) if self.wraps else np.searchsorted(self.rows, n_words)
+        return np.bincount(self.rows[:common] % n_words, totals[:common], n_words)
 
 
 def index_tasks(corpus: Corpus, boundary: int, *shared: Ref) -> list[Task]:
@@ -139,9 +141,11 @@ def _index(
         np.append(cursors[present], cursors[-1]),
         np.empty(cursors[-1], np.uint32),
         np.empty(cursors[-1] if len(weights) else 0, np.float32),
+        contexts.wraps,
     )
+    columns = kept % contexts.n_words if contexts.wraps else kept
     _fill(
-        *(kept, kept_starts, weights, contexts.n_words, contexts.radius, cursors),
+        *(kept, columns, kept_starts, weights, contexts.n_words, contexts.radius, cursors),
         *(index.stream, index.places, index.weights),
     )
     return index
@@ -150,6 +154,7 @@ def _index(
 @kernel
 def _fill(
     rows: np.ndarray,
+    columns: np.ndarray,
     starts: np.ndarray,
     weights: np.ndarray,
     n_words: int,
@@ -169,7 +174,7 @@ def _fill(
             row, place = rows[token], token + radius * (state + 1)
             if row < 0:
                 continue
-            stream[place] = row if row < n_words else stream[place]
+            stream[place] = columns[token] if columns[token] < n_words else stream[place]
             if starts[0] <= token < starts[-1]:
                 places[cursors[row]] = place
                 if len(weights):

@@ -46,8 +46,10 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
         threshold = max(recipe.subsample, recipe.never_thinned / counts.sum())
     offsets = _offsets(settings.window or recipe.window)
     weights = tuple(round(1 / abs(offset) / _WEIGHT_STEP) * _WEIGHT_STEP for offset in offsets)
-    n_words = min(len(counts), recipe.word_columns)
-    contexts = Contexts(offsets, weights, n_words, keep_probabilities(counts, threshold))
+    if settings.unordered:
+        weights = (1.0,) * len(offsets)
+    n_words, keep = min(len(counts), recipe.word_columns), keep_probabilities(counts, threshold)
+    contexts = Contexts(offsets, weights, n_words, keep, wraps=settings.preset == "items")
     return Species("words", contexts, recipe.word_knee, np.ones(n_words), 1, recipe)
 
 

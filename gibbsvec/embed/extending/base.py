@@ -11,7 +11,7 @@ from gibbsvec.vectors.embedding import Embedding
 from gibbsvec.vectors.loading import Vectors, load
 
 _SPELLING = ("keep_case", "split_compounds", "pretokenized")  # what a word is
-_COUNTING = ("species", "window", "subsample", "microstate")
+_COUNTING = ("species", "window", "subsample", "microstate", "unordered")
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,16 @@ def open_base(source: Vectors, options: Mapping[str, Any]) -> tuple[Base, dict[s
         raise InputError(
             f"--max-words {limit} is too few: all {len(embedding):,} words of the base are kept"
         )
-    fixed = {"dim": embedding.dim, **_spelling(embedding, options)}
+    fixed: dict[str, Any] = {"dim": embedding.dim, **_spelling(embedding, options)}
+    if embedding.text is not None:
+        fixed["preset"] = "items" if embedding.text.ids else "default"
     for name, value in fixed.items():
         if options.get(name) not in (None, value):
             raise InputError(
                 f"the base has {name}={value}, and so must what is added to it; drop {flag(name)}"
             )
 
-    made_by = embedding.settings if embedding.settings.get("preset") == "default" else {}
+    made_by = embedding.settings if embedding.settings.get("preset") in ("default", "items") else {}
     suggested = {name: made_by[name] for name in _COUNTING if name in made_by}
     options = {**suggested, **options, **fixed}
     base = Base(embedding, bool(options.get("keep_case")))

@@ -14,6 +14,7 @@ from gibbsvec.embed.ensemble.word_weights import weighted_counts
 from gibbsvec.embed.extending.base import Base
 from gibbsvec.embed.extending.evidence import Evidence, gather_evidence
 from gibbsvec.embed.extending.placement import Placement, fit_placement
+from gibbsvec.embed.items import choose_recipe
 from gibbsvec.embed.method import fit
 from gibbsvec.embed.resuming import Stage, unsaved
 from gibbsvec.embed.schedule import Schedule
@@ -68,7 +69,7 @@ def extend(
         keeps_matrix=True,
         held=_bytes(len(old), old.dim),
     )
-    own = fit(weighed, replace(settings, dim=dim), schedule)
+    own = fit(weighed, replace(settings, dim=dim), schedule, choose_recipe(settings))
     assert own.matrix is not None
     executor.reserve(peak)
     release_freed_memory()
@@ -149,4 +150,5 @@ def _merge(
     }
     if old.settings.get("phrases"):
         made_by["phrases"] = True
-    return Embedding(words, vectors, counts, old.text, None, made_by)
+    text = own.text if own.text and own.text.ids else old.text
+    return Embedding(words, vectors, counts, text, None, made_by)

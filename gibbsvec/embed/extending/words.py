@@ -77,7 +77,7 @@ def _check_overlap(shared_counts: np.ndarray, n_tokens: int) -> None:
 
 def _respell(corpus: Corpus, base: Base, words: WordList, executor: Executor) -> Corpus:
     """`corpus` with each word as outside vectors spell it. Our own models spell as it does."""
-    if base.embedding.text is not None:
+    if base.embedding.text is not None or corpus.text.ids:
         return corpus
     shared = executor.share(base.embedding.matcher), executor.share(words), base.keep_case
     tasks = [(shard, *shared) for shard in corpus.shards]
@@ -106,7 +106,7 @@ def _join_known(
     rows = KnownWords(embedding.words, embedding.text, has_phrases).phrases()
     if embedding.text is None and not (text.given_tokens or text.pretokenized):
         rows |= _unspaced_words(words)
-    if not rows:
+    if not rows or text.ids:
         return corpus
     numbers = {part: number for number, part in enumerate(dict.fromkeys(chain(*rows)))}
     parts = Vocabulary(WordList.of(numbers), np.zeros(len(numbers), np.int64))

@@ -84,6 +84,6 @@ def _checked(texts: list[Any]) -> Iterator[Any]:
         if isinstance(text, str):
             yield text
         elif isinstance(text, Iterable) and not isinstance(text, bytes | Mapping):
-            yield [joined(text)]
+            yield joined(text, are_ids=True).split("\0")
         else:
             raise InputError(f"text {row} is {type(text).__name__}, not a string; drop or fill it")

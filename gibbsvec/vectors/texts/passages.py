@@ -45,9 +45,13 @@ class Passages:
             yield Passages(self.texts[part], self.are_split, *places, self.columns[part])
 
 
-def open_corpus(corpus: Any, metadata: Any, encoding: str, text_column: str | None) -> Inputs:
+def open_corpus(
+    corpus: Any, metadata: Any, encoding: str, text_column: str | None, model: TextSettings | None
+) -> Inputs:
+    """`model` says how the vectors' own corpus was read."""
+    ids = model is not None and model.ids
     inputs = Inputs(
-        corpus, TextSettings(encoding=encoding, text_column=text_column), None, metadata
+        corpus, TextSettings(encoding=encoding, text_column=text_column, ids=ids), None, metadata
     )
     for file in inputs.files:
         if file.is_encoded:

@@ -64,7 +64,7 @@ class SearchIndex:
         trust_pickle: bool = False,
     ) -> None:
         self._embedding, self._tokenizer = load(vectors, trust_pickle=trust_pickle), tokenizer
-        inputs = open_corpus(corpus, metadata, encoding, text_column)
+        inputs = open_corpus(corpus, metadata, encoding, text_column, self._embedding.text)
         batches = list(track(read_passages(inputs, unit), "Reading text"))
         if not batches:
             raise InputError("the corpus is empty: it holds no texts")

@@ -66,7 +66,7 @@ def embed_corpus(
     path = as_path(output)
     check_outputs(path)
     embedding = load(vectors, trust_pickle=trust_pickle)
-    inputs = open_corpus(corpus, metadata, encoding, text_column)
+    inputs = open_corpus(corpus, metadata, encoding, text_column, embedding.text)
     unit = unit or ("line" if _is_one_text_file(inputs) else "document")
     types, totals = _stored_types(inputs), np.zeros(2, np.int64)
     threads = 1 if tokenizer else available_cores()  # a caller's function may not be safe on more

@@ -16,10 +16,8 @@ import pyarrow as pa
 import pytest
 
 from gibbsvec import train
-from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.read.inputs import Inputs, corpus_files
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.execution.executor import LocalExecutor
 from gibbsvec.io.files import Location
 from gibbsvec.io.outputs import writing_folder
 from gibbsvec.runtime.errors import InputError
@@ -244,16 +242,11 @@ def test_a_file_with_no_newline_is_read_in_small_blocks(read, block_bytes, name,
         assert read(name).words == ["filler"] * 10_000 + ["x", "y"]
 
 
-def test_ids_arrays_and_sets_are_token_lists(read):
-    assert read([[7, "b"], np.array([10, 2]), (np.int8(3),)]).texts == ["7 b", "10 2", "3"]
-    assert read(np.array([[1, 2], [3, 4]])).texts == ["1 2", "3 4"]
+def test_ids_may_be_integers_and_come_in_arrays_or_sets(read):
+    mixed = [[7, "B"], np.array([10, 2]), (np.int8(3),)]
+    assert read(mixed, ids=True).texts == ["7 B", "10 2", "3"]
     baskets = [{"milk", "eggs", "tea", 5}, frozenset("ba")]
-    assert read(baskets).texts == ["5 eggs milk tea", "a b"]
-    frame = pd.DataFrame({"text": baskets})
-    assert read(frame).texts == read(baskets).texts
-    corpora = [baskets, frame, [*baskets, ["a"]], pd.DataFrame({"text": [["a"]]})]
-    found = [encode_corpus(it, TextSettings(), LocalExecutor(1)).all_sets for it in corpora]
-    assert found == [True, True, False, False]
+    assert read(baskets, ids=True).texts == ["5 eggs milk tea", "a b"]
 
 
 def test_the_home_folder(write, read, tmp_path, monkeypatch):

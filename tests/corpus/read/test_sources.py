@@ -29,7 +29,7 @@ def test_a_list_is_tokens(write, read, cells, expected):
     frame.to_parquet("t.parquet", row_group_size=1)
     write({"t.jsonl": lines(*cells)})
     for source in (frame, "t.parquet", "t.jsonl"):
-        found = read(source, columns=None)
+        found = read(source, columns=None, ids=isinstance(cells[-1][0], int))
         assert found.documents == expected
         assert found.text.given_tokens
 
