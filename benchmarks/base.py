@@ -38,11 +38,6 @@ def first_words(texts, n_words):
             return
 
 
-def wikipedia(n_words):
-    with lzma.open(WIKI_B, "rt", encoding="utf-8") as lines:
-        return list(first_words(lines, n_words))
-
-
 def shuffled(texts):
     """Within each million words, in lines of 20."""
     texts = iter(texts)
@@ -61,8 +56,9 @@ def large(base):
     print_row("The base", *scores(base))
     print_row("Trained on both", *scores(gibbsvec.train([WIKI_A, WIKI_B])))
     print_row("enwiki-b added", *scores(gibbsvec.train(WIKI_B, base=base)))
-    control = gibbsvec.train(shuffled(wikipedia(10**6)), base=base)
-    print_row("A million shuffled words added", *scores(control))
+    with lzma.open(WIKI_B, "rt", encoding="utf-8") as lines:
+        control = gibbsvec.train(shuffled(lines), base=base)
+    print_row("enwiki-b shuffled, and added", *scores(control))
 
 
 def small(base):

@@ -107,8 +107,12 @@ def run(task, method, **options):
     index, vectors = method(corpus, **options)
     seconds = time.process_time() - start
     rows = np.array([index.get(item, -1) for item in items])
-    units = unit_rows(vectors[rows]) * (rows >= 0)[:, None]
-    validation, test = np.transpose([score(units) for score in scorers.values()])
+    forms = [unit_rows(vectors)]
+    if method is skip_gram:  # ours are centred already
+        forms.append(unit_rows(forms[0] - forms[0].mean(axis=0)))
+    forms = [units[rows] * (rows >= 0)[:, None] for units in forms]
+    scores = [np.transpose([score(units) for score in scorers.values()]) for units in forms]
+    validation, test = max(scores, key=lambda both: both[0].mean())
     cells = [f"{value:.3f}" for value in (validation.mean(), *test, seconds)]
     print(f"| {method.__name__} {options or ''} | {' | '.join(cells)} |", flush=True)
     return validation.mean()
@@ -124,26 +128,27 @@ def tune(task, options, changes):
 
 
 def main():
-    for_walks = [{"window": 10}, {"sample": 1e-4}, {"ns_exponent": 1}, {"epochs": 3}]
-    for_films = [{"min_count": 5}, {"window": 10}, {"window": 3}, {"sample": 1e-4}]
-    for_films += [{"ns_exponent": 0.3}, {"ns_exponent": 0}, {"epochs": 10}, {"epochs": 50}]
+    # Where skip-gram starts, and the changes that are tried.
+    walks = {"window": 5, "epochs": 1}, [{"window": 10}, {"sample": 1e-4}, {"epochs": 3}]
+    changes = [{"window": 30}, {"sample": 3e-5}, {"ns_exponent": 0.3}, {"min_count": 1}]
+    films = {"window": 10, "epochs": 20, "sample": 1e-4}, [*changes, {"epochs": 50}]
     tasks = {
-        "cora": (partial(graph, "cora"), 1, for_walks),
-        "movielens": (movielens, 20, for_films),
-        "blogcatalog": (partial(graph, "blogcatalog"), 1, for_walks),
+        "cora": (partial(graph, "cora"), walks),
+        "movielens": (movielens, films),
+        "blogcatalog": (partial(graph, "blogcatalog"), walks),
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", nargs="+", choices=tasks, default=list(tasks))
     logging.getLogger("gibbsvec").setLevel(logging.ERROR)
     for name in parser.parse_args().only:
-        make, epochs, changes = tasks[name]
+        make, grid = tasks[name]
         task = make()
         print(f"\n| {name} | Validation | {' | '.join(task[2])} | CPU s |")
         ours(task[0][:200])  # loads the kernels
         run(task, noise)
         run(task, ours)
         run(task, ours, min_count=5)
-        tune(task, {"window": 5, "epochs": epochs, "min_count": 1}, changes)
+        tune(task, *grid)
 
 
 if __name__ == "__main__":

@@ -22,11 +22,11 @@ class ItemRecipe(Recipe):
     # A popular item is no function word, so it is neither thinned out nor stripped of its cells.
     subsample: float = 0
     never_thinned: int = 0
-    word_knee: float = 8
-    cutoff: float = 0.06
+    word_knee: float = 3
+    cutoff: float = 0.15
     smoothing: float = 0.6
     damping: float = 0
-    singular_power: float = 0.7
+    singular_power: float = 0.8
 
     def core_rows(self, counts: np.ndarray, dim: int) -> int:
         """All of them. Unlike a rare word, a rare item may never meet a common one."""
