@@ -1,5 +1,6 @@
 """What the items preset does differently from the default one, whose method it shares."""
 
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,14 +23,15 @@ class ItemRecipe(Recipe):
     # A popular item is no function word, so it is neither thinned out nor stripped of its cells.
     subsample: float = 0
     never_thinned: int = 0
-    word_knee: float = 3
-    cutoff: float = 0.15
+    word_knee: float = 8
+    cutoff: float = 0.06
     smoothing: float = 0.6
-    damping: float = 0
     singular_power: float = 0.8
 
+    # Unlike a rare word, a rare item may never meet a common one, so every row fits both bases.
+    common_words: int = sys.maxsize
+
     def core_rows(self, counts: np.ndarray, dim: int) -> int:
-        """All of them. Unlike a rare word, a rare item may never meet a common one."""
         return len(counts)
 
 
@@ -44,13 +46,20 @@ def prepare_items(
     """`corpus` ready to be weighed, and `settings` with what reading it has shown."""
     if ensemble.describe()["phrases"]:
         raise InputError("--preset items keeps ids as they are, so it joins no phrases")
+    tasks = [(shard,) for shard in corpus.shards]
+    if not any(list(executor.collect("Reading text", _has_pairs, tasks))):
+        raise InputError("no line or list holds two ids; in a file, part them with spaces or tabs")
     if not (corpus.all_sets or settings.unordered):
         return corpus, settings
     if ensemble.length or ensemble.boundary > Break.LINE:
         raise InputError("a set is one microstate; drop --microstate")
-    shards = executor.keep("Mixing sets", _as_sets, [(shard,) for shard in corpus.shards])
+    shards = executor.keep("Mixing sets", _as_sets, tasks)
     settings = replace(settings, unordered=True, window=settings.window or SET_WINDOW)
     return corpus.with_shards(shards, executor), settings
+
+
+def _has_pairs(shard: Shard) -> bool:
+    return len(shard.tokens) > len(shard.breaks)
 
 
 def _as_sets(shard: Shard) -> Shard:

@@ -150,6 +150,12 @@ def test_items_beyond_the_columns_get_good_vectors(monkeypatch):
     assert purity(model, 100) > 0.95
 
 
+def test_items_that_never_meet_a_common_one_get_good_vectors():
+    model = train(baskets(500, 10_000), dim=64)
+    assert len(model) == 5000
+    assert purity(model, 500) > 0.99
+
+
 def test_new_items_are_added_to_a_base():
     sets = list(map(set, baskets(count=800)))
     base = train([it for it in sets if 12 not in it], dim=16)
@@ -178,6 +184,7 @@ def test_without_the_preset_the_error_names_it(corpus):
     ("corpus", "options", "cause"),
     [
         ([{1, 2}, [1, 2]], {}, "mixes sets"),
+        (["milk,tea", "tea,eggs"], {}, "spaces or tabs"),
         ([[1.5, 2]], {}, "not float"),
         ([[1, 2]], {"species": "words,letters"}, "letters"),
         ([{1, 2}], {"species": "words,positions"}, "no positions"),

@@ -11,6 +11,7 @@ from gibbsvec.embed.recipe import Recipe
 from gibbsvec.embed.settings import TrainSettings
 
 _WEIGHT_STEP = 2.0**-10  # sums of such multiples are exact, so the order of adding cannot matter
+_MOST_POSITION_WORDS = 10_000  # each has a column at every offset, and columns are 16-bit
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def _words(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Speci
 
 
 def _positions(counts: np.ndarray, settings: TrainSettings, recipe: Recipe) -> Species:
-    offsets, n_words = _offsets(recipe.position_reach), min(len(counts), recipe.common_words)
+    offsets = _offsets(recipe.position_reach)
+    n_words = min(len(counts), recipe.common_words, _MOST_POSITION_WORDS)
     weights, keep = (1.0,) * len(offsets), keep_probabilities(counts, 0)
     contexts = Contexts(offsets, weights, n_words, keep, by_offset=True, keep_gaps=True)
     scales = np.tile(1 / np.abs(offsets), n_words)
