@@ -60,7 +60,7 @@ def similarity(model):
 
 
 def classes(model):
-    print("\n| Labels | TF-IDF | Mean | Default | Default and TF-IDF | MODEL | MODEL and TF-IDF |")
+    print("\n| Labels | TF-IDF | Mean | Default | Default and TF-IDF | MODEL | Tested on fixed |")
     for name in ("20newsgroups.tsv.xz", "banking77.tsv", "trec.tsv"):
         rows = table(name)
         texts, labels, is_test = rows["text"], rows["label"], rows["split"] == "test"
@@ -74,9 +74,8 @@ def classes(model):
                 gibbsvec.TextVectorizer(model),
             )
         )
-        ways = [tfidf, mean, pooled]
-        ways += [sparse.hstack([pooled, tfidf], "csr"), outside]
-        ways += [sparse.hstack([outside, tfidf], "csr")]
+        mixed = np.where(is_test[:, None], own.embed(texts, pooling="fixed"), pooled)
+        ways = [tfidf, mean, pooled, sparse.hstack([pooled, tfidf], "csr"), outside, mixed]
 
         def accuracy(classifier, features, taught, labels=labels, is_test=is_test):
             classifier.fit(features[taught], labels[taught])

@@ -125,8 +125,8 @@ def _spread(labels: list[Annotation], pixels: np.ndarray, point: float) -> None:
     for label, pixel in zip(labels, pixels, strict=True):
         size = label.get_window_extent().size
         corners = pixel + point * _OFFSETS + (_SIDES - 1) / 2 * size
-        overlaps = (corners[:, None] < highs) & (corners[:, None] + size > lows)
-        best = overlaps.all(axis=2).sum(axis=1).argmin()
+        overlaps = np.minimum(corners[:, None] + size, highs) - np.maximum(corners[:, None], lows)
+        best = overlaps.clip(0).prod(axis=2).sum(axis=1).argmin()
         across, up = _SIDES[best] + 1
         label.set_annotation_clip(False)  # checking costs a third of the drawing
         label.set_position(tuple(_OFFSETS[best]))
