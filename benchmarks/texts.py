@@ -35,8 +35,13 @@ def print_row(name, *values):
     print(f"| {name} | " + " | ".join(f"{value:.3f}" for value in values) + " |", flush=True)
 
 
+def at_random(model):
+    vectors = np.random.default_rng(0).normal(size=model.vectors.shape).astype(np.float32)
+    return gibbsvec.Embedding(model.words, vectors, model.counts, model.text)
+
+
 def similarity(model):
-    print("\n| STS-B | TF-IDF | Mean | Weights only | Fixed | No guesses | Default |")
+    print("\n| STS-B | TF-IDF | Mean | Weights only | Fixed | No guesses | Default | Random |")
     rows = table("stsb.tsv")
     plain = gibbsvec.Embedding(model.words, model.vectors, model.counts, model.text)
     weighted = gibbsvec.Embedding(
@@ -52,6 +57,7 @@ def similarity(model):
             model.embed(texts, pooling="fixed"),
             plain.embed(texts),
             model.embed(texts),
+            at_random(model).embed(texts),
         )
         units, size = (sparse.csr_array(normalize(way)) for way in ways), chosen.sum()
         cosines = ((one[:size] * one[size:]).sum(axis=1) for one in units)
@@ -95,11 +101,11 @@ def ten_of_each(labels, allowed, seed):
 
 
 def search(model):
-    print("\n| nDCG@10 | BM25 | Mean | Default vectors | search |")
+    print("\n| nDCG@10 | BM25 | Mean | Default vectors | Two calls of embed | search |")
     documents, queries, grades = cranfield()
     own = gibbsvec.train(documents)
     rank("Cranfield", own, documents, queries, grades)
-    rank("Cranfield, the queries not used to choose", own, documents, queries[1::2], grades[1::2])
+    rank("Cranfield, with random vectors", at_random(own), documents, queries, grades)
     rank("Cranfield, with MODEL", model, documents, queries, grades)
     for name in ("dewiki", "eswiki", "russian-prose"):
         path = DATA / "corpora" / f"{name}.txt.xz"
@@ -135,6 +141,7 @@ def rank(name, model, documents, queries, grades):
         vectorizer = gibbsvec.TextVectorizer(model, pooling=pooling, normalize=True)
         units = vectorizer.fit_transform(documents)
         scores.append(vectorizer.transform(queries) @ units.T)
+    scores.append(model.embed(queries) @ model.embed(documents).T)
     rankings = [np.argsort(-one, axis=1)[:, :10] for one in scores]
     found = gibbsvec.search(model, documents, queries, unit="document")
     rankings.append([[hit.document for hit in hits] for hits in found])

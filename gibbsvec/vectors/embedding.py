@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from gibbsvec.corpus.known.matching import Matcher
     from gibbsvec.corpus.known.texts import Texts
     from gibbsvec.corpus.text.custom import Tokenizer
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,32 +84,14 @@ class Embedding(WordSpace):
         from gibbsvec.corpus.known.texts import count_words
 
         counts = count_words(listed_texts(texts), self.matcher, tokenizer)
-        pooler = fit_pooler(self, counts.known, pooling)
-        pooled = pooler.pool(counts, normalize)
+        pooled = fit_pooler(self, counts.known, pooling).pool(counts, normalize)
         warn_of_zeros(counts.without_known_words, len(pooled))
-        if pooling == "adapted" and len(pooled):
-            self._note_space(pooler.is_adapted)
         return pooled[0] if isinstance(texts, str) else pooled
 
     @cached_property
     def weighting(self) -> Weighting:
         """The words' weights in a text, and the whitening."""
         return Weighting(self.words, self.vectors, self.counts)
-
-    def _note_space(self, is_adapted: bool) -> None:
-        """Say so, once, when `embed` has given vectors in two spaces."""
-        if len(spaces := self._spaces) == 1 and (is_adapted or spaces[0]):
-            logger.warning(
-                "This call of embed and an earlier one whiten their texts differently. Cosines "
-                "between them hold, but a classifier needs TextVectorizer or pooling='fixed'"
-            )
-            spaces.append(is_adapted)
-        elif not spaces:
-            spaces.append(is_adapted)
-
-    @cached_property
-    def _spaces(self) -> list[bool]:
-        return []
 
     def to_gensim(self) -> KeyedVectors:
         """A copy as gensim's `KeyedVectors`."""

@@ -51,7 +51,6 @@ class Pooler:
     space: Poolable
     weights: np.ndarray
     whitening: np.ndarray | None = None  # None for the plain mean
-    is_adapted: bool = False
 
     def pool(
         self, counts: WordCounts, normalize: bool | None = None, threads: int | None = None
@@ -88,7 +87,7 @@ def fit_pooler(space: Poolable, known: csr_array | None, pooling: str = "adapted
     if (texts := np.count_nonzero(sizes)) <= _FEW_TEXTS:
         return Pooler(space, weights, weighting.fixed)
     whitening = weighting.adapted(1 / (texts * sizes.clip(1)) @ known, 1 - _FEW_TEXTS / texts)
-    return Pooler(space, weights, _filtered(whitening, known, weights, space.vectors), True)
+    return Pooler(space, weights, _filtered(whitening, known, weights, space.vectors))
 
 
 def sample_rows(texts: int) -> np.ndarray:

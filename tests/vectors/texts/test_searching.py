@@ -1,6 +1,6 @@
 import pytest
 
-from gibbsvec import InputError, SearchIndex, search
+from gibbsvec import InputError, SearchIndex, search, train
 
 TEXTS = ["The Lake, by the shore.", "Bread & butter!", "", "A flute; a drum.", "Ask Zebedee"]
 
@@ -45,3 +45,11 @@ def test_a_very_long_line_is_cut_between_sentences(model):
 def test_an_empty_corpus(model):
     with pytest.raises(InputError, match="empty"):
         search(model, ["", " "], "lake")
+
+
+def test_the_published_score_on_cranfield(shared_data):
+    from benchmarks.texts import cranfield, ndcg
+
+    documents, queries, grades = cranfield()
+    found = search(train(documents), documents, queries, unit="document")
+    assert ndcg([[hit.document for hit in hits] for hits in found], grades) > 0.37
