@@ -1,6 +1,7 @@
 import random
 from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -203,3 +204,10 @@ def test_an_encoded_corpus_keeps_to_its_preset(tmp_path):
         train(encode([IDS], tmp_path / "words.arrow"))
     with pytest.raises(InputError, match="encoded with --preset items"):
         gibbsvec.train(encode([IDS], tmp_path / "ids.arrow", preset="items"))
+
+
+def test_the_manual_s_example_runs():
+    page = (Path(__file__).parents[2] / "docs/items.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    assert names["products"].words == ["Tea", "Milk", "SKU-7/b"]
