@@ -5,8 +5,6 @@
 MODEL is trained on enwiki-a, by gibbsvec or by another tool.
 """
 
-import argparse
-import logging
 import lzma
 import random
 import subprocess
@@ -19,7 +17,7 @@ from sklearn.linear_model import RidgeClassifier
 
 import gibbsvec
 from benchmarks.measure import measure_gibbsvec
-from benchmarks.texts import DATA, cranfield, ndcg, print_row, table, ten_of_each
+from benchmarks.texts import DATA, cranfield, ndcg, print_row, run_parts, table, ten_of_each
 from gibbsvec.evaluate import evaluate
 from gibbsvec.evaluate.settings import BENCHMARKS
 from gibbsvec.vectors.lengths import unit_rows
@@ -119,16 +117,5 @@ def speed(base):
             print_row(name, *vars(measure_gibbsvec(*command, stdout=subprocess.DEVNULL)).values())
 
 
-def main():
-    parts = {part.__name__: part for part in (speed, large, small, tasks)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("model")
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    options = parser.parse_args()
-    logging.getLogger("gibbsvec").setLevel(logging.ERROR)
-    for name in options.only:
-        parts[name](gibbsvec.load(options.model))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, speed, large, small, tasks)

@@ -198,9 +198,10 @@ def seconds(call, runs=3):
     return np.min(times, axis=0)
 
 
-def main():
-    parts = {part.__name__: part for part in (similarity, classes, search, speed)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def run_parts(description, *functions):
+    """Call those that the command line names, each with its MODEL."""
+    parts = {part.__name__: part for part in functions}
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("model")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
@@ -210,4 +211,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, similarity, classes, search, speed)

@@ -40,14 +40,14 @@ class TrainSettings:
         "default; items (ids, such as products or a graph's nodes); paper (the Hessian without "
         "self-counts, randomly projected); or paper-plain (the whole Hessian).",
     )
-    unordered: bool = setting(
-        False, "With --preset items, take each line or list as a set, such as a basket."
-    )
     window: int | None = setting(
         None, "Words on each side that are counted. By default 10, or 32 in a set."
     )
     subsample: float | None = setting(
         None, "Thin out words more frequent than this; 0 keeps all. By default, the preset's own."
+    )
+    unordered: bool = setting(
+        False, "With --preset items, take each line or list as a set, such as a basket."
     )
 
     def __post_init__(self) -> None:
