@@ -64,7 +64,6 @@ def groups(path):
     table = read_documents(path)
     report("all groups", table, "label")
     report("two groups", table, "label", only=["rec.autos", "comp.sys.ibm.pc.hardware"])
-    report("the official split", table, "split")
     shuffled(table, "label")
 
 

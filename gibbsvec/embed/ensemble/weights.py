@@ -184,11 +184,11 @@ def _weigh(
     weights = np.repeat(np.exp(exponents - peak) / mean, np.diff(states.sentences(shard)))
     present = weights >= ABSENT_BELOW
     if not present.all() or first_break != shard.breaks[0]:
-        shard = _keep_sentences(shard, present, first_break)
+        shard = keep_sentences(shard, present, first_break)
     return replace(shard, weights=None if scale is None else weights[present] * scale)
 
 
-def _keep_sentences(shard: Shard, wanted: np.ndarray, first_break: Break) -> Shard:
+def keep_sentences(shard: Shard, wanted: np.ndarray, first_break: Break) -> Shard:
     """A sentence that stays takes over the breaks of those dropped just before it."""
     kept, lengths = np.flatnonzero(wanted), np.diff(shard.starts)
     tokens = shard.tokens[np.repeat(wanted, lengths)]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from gibbsvec.corpus.shard import Corpus
 from gibbsvec.embed.studies.drift.changes import Changes, Comparer
 from gibbsvec.embed.studies.drift.significance import judge_changes, permute_folds
 from gibbsvec.embed.studies.drift.uses import Change, describe_uses
@@ -13,7 +14,9 @@ from gibbsvec.embed.studies.reweighting.jackknife import Spread
 from gibbsvec.embed.studies.reweighting.study import open_study
 from gibbsvec.embed.studies.settings import DriftSettings
 from gibbsvec.embed.studies.slicing.blocks import Blocks, find_blocks
+from gibbsvec.embed.studies.slicing.only import keep_only
 from gibbsvec.embed.studies.slicing.sliced import SlicedStudy
+from gibbsvec.execution.executor import Executor
 from gibbsvec.io.outputs import StrPath
 from gibbsvec.runtime.errors import InputError
 from gibbsvec.vectors.files.trust import takes_trust_pickle
@@ -79,8 +82,13 @@ def drift(
     >>> drift(pa.table({"text": texts, "year": [1950, 2000] * 30}), "year").changed[0].word
     'mouse'
     """
+
+    def narrow(read: Corpus, settings: DriftSettings, executor: Executor) -> Corpus:
+        # In a space fitted to many other topics, "an" and "with" differ most between any two.
+        return keep_only(read, by, settings.only, executor) if settings.only else read
+
     reading = {"by": by, "base": base, "tokenizer": tokenizer, "metadata": metadata}
-    with open_study(corpus, DriftSettings, options, **reading) as (study, settings):
+    with open_study(corpus, DriftSettings, options, narrow=narrow, **reading) as (study, settings):
         sliced = SlicedStudy(study, by, settings, few=_FEW_VALUES)
         blocks = find_blocks(sliced, settings)
         words = _rank_words(sliced, blocks, settings)

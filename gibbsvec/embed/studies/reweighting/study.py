@@ -1,6 +1,6 @@
 """A corpus that has been read for a study, and the space that is fitted to it when needed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +12,7 @@ from gibbsvec.corpus.document_columns import OTHERS
 from gibbsvec.corpus.encoding import encode_corpus
 from gibbsvec.corpus.known.words import KnownWords
 from gibbsvec.corpus.settings import TextSettings
-from gibbsvec.corpus.shard import Break, Shard
+from gibbsvec.corpus.shard import Break, Corpus, Shard
 from gibbsvec.corpus.text.custom import Tokenizer
 from gibbsvec.corpus.vocabulary import Vocabulary
 from gibbsvec.embed.ensemble.microstates import Microstates, ShardMicrostates
@@ -23,6 +23,7 @@ from gibbsvec.embed.extending.words import weigh_with_base
 from gibbsvec.embed.method import weigh
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.embed.studies.reweighting.space import Space, fit_space
+from gibbsvec.execution.executor import Executor
 from gibbsvec.execution.settings import RunSettings, open_executor
 from gibbsvec.runtime.errors import InputError, UnknownWordError
 from gibbsvec.runtime.settings import split_options
@@ -122,10 +123,12 @@ def open_study(
     base: Vectors = None,
     tokenizer: Tokenizer | None = None,
     metadata: Any = None,
+    narrow: Callable[[Corpus, Any, Executor], Corpus] | None = None,
 ) -> Iterator[tuple[Study, Any]]:
     """Read a corpus. `options` are those of `train`, and of the settings `own`, which are yielded.
 
-    Slices of the column `by` share their spelling, so with it letters play no part.
+    Slices of the column `by` share their spelling, so with it letters play no part. `narrow`
+    is given the corpus and those settings, and returns the part of it to train on.
     """
     opened = None
     if base is not None:
@@ -144,6 +147,8 @@ def open_study(
     with open_executor(run) as executor:
         reading = {"tokenizer": tokenizer, "metadata": metadata, "keep_text": quotes}
         corpus = encode_corpus(source, text, executor, columns=columns, **reading)
+        if narrow is not None:
+            corpus = narrow(corpus, settings, executor)
         has_phrases = ensemble.describe()["phrases"]
         if opened is None:
             weighed = weigh(corpus, ensemble, training.min_count, executor)

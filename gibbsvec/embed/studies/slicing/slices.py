@@ -80,7 +80,7 @@ def slice_documents(
     if order and (ranged or many):
         groups = _ranges(order, labels, sizes, settings)
     elif settings.only:
-        groups = {label: [label] for label in _chosen(column, present, settings.only)}
+        groups = {label: [label] for label in chosen_labels(column, present, settings.only)}
     else:
         groups = {label: [label] for label in sorted(present, key=lambda one: order.get(one, one))}
     if not 2 <= len(groups) <= MOST_SLICES:
@@ -136,7 +136,8 @@ def _order(column: str, labels: list[str], *, required: bool, expected: bool) ->
     return {}
 
 
-def _chosen(column: str, present: list[str], only: Sequence[str]) -> list[str]:
+def chosen_labels(column: str, present: list[str], only: Sequence[str]) -> list[str]:
+    """The values `only`, spelt as they are among those `present`."""
     chosen = [_label(value) for value in ([only] if isinstance(only, str) else only)]
     spellings = {_key(label): label for label in present}
     if unknown := [label for label in chosen if _key(label) not in spellings]:

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 import gibbsvec
+from gibbsvec.corpus.read import shard_texts
 
 SMALL = {"dim": 12, "resamples": 50}
 
@@ -82,6 +83,25 @@ def test_two_long_texts_are_compared_by_their_stretches(eras):
     assert result.changed[0].word == "mouse"
 
 
+def test_only_is_like_leaving_the_other_documents_out(eras, monkeypatch):
+    """Documents span shards, and a comma must still part a phrase."""
+    monkeypatch.setattr(shard_texts, "SHARD_BYTES", 5000)
+    monkeypatch.setattr(shard_texts, "MARGIN_BYTES", 100)
+    texts = [text + "\nt5w1 big, cat t5w2\nt6w1 big cat t6w2" for text in eras["text"].to_pylist()]
+    kinds = ["other" if at % 8 < 5 else "early" if at < 40 else "late" for at in range(80)]
+    table = pa.table({"text": texts, "kind": kinds})
+    options = SMALL | {"subsample": 0, "min_slice_count": 10, "phrase_list": ["big cat"]}
+    chosen = gibbsvec.drift(table, "kind", only=["Early", "late"], passages=1, **options)
+    alone = gibbsvec.drift(table.filter([it != "other" for it in kinds]), "kind", **options)
+    found, expected = ({it.word: it.change for it in one.words} for one in (chosen, alone))
+    assert found == pytest.approx(expected, abs=0.01)
+    assert {"big", "big_cat"} <= found.keys()
+    for use in chosen.changed[0].uses:
+        [passage] = use.passages
+        assert kinds[passage.document] == use.slice
+        assert passage.text in texts[passage.document]
+
+
 def test_a_base_serves_a_small_corpus(eras, base):
     small = eras[28:52]
     [mouse] = gibbsvec.drift(small, "year", base=base, min_slice_count=10).changed
@@ -97,6 +117,7 @@ def test_a_base_serves_a_small_corpus(eras, base):
         ("year", {"block": "half", "unit": "line"}, "only one of --block and --unit"),
         ("year", {"min_slice_count": 1000}, "lower --min-slice-count"),
         ("year", {"fdr": 0.001}, "needs --resamples 1000"),
+        ("year", {"only": [1960, 1066]}, "never holds '1066'; its values include 1960, 1961"),
         ("year", {"fdr": 5}, "--fdr must be"),
     ],
 )
