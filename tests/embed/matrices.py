@@ -3,7 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from gibbsvec.corpus.shard import Break
+from gibbsvec.embed.count.indexing import index_shard, index_tasks
 from gibbsvec.embed.count.sparse import TOP_LEVEL, Cells, SparseRows
+from gibbsvec.embed.ensemble.weights import WeighedCorpus
 
 
 def sparse_rows(dense):
@@ -25,3 +28,8 @@ def dense_cells(cells, n_columns):
     rows = cells.levels
     levels = csr_array((rows.values, rows.columns, rows.starts), (len(rows), n_columns)).toarray()
     return levels * cells.steps[:, None].astype(float)
+
+
+def index_corpus(corpus, vocabulary, contexts, executor, seed=0):
+    tasks = index_tasks(WeighedCorpus(corpus, vocabulary, Break.SENTENCE), executor)
+    return list(executor.collect("", index_shard, [(*task, contexts, seed) for task in tasks]))

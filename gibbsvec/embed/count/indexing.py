@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gibbsvec.corpus.shard import Corpus, Shard
+from gibbsvec.corpus.shard import Shard
 from gibbsvec.corpus.vocabulary import Vocabulary
 from gibbsvec.embed.count.subsampling import thin_out
-from gibbsvec.execution.executor import Ref, Task
+from gibbsvec.embed.ensemble.weights import WeighedCorpus
+from gibbsvec.execution.executor import Executor, Task
 from gibbsvec.runtime.kernels import kernel
 
 BLANKS = 16
@@ -64,59 +65,64 @@ class ShardIndex:
         return np.bincount(self.rows[:common] % n_words, totals[:common], n_words)
 
 
-def index_tasks(corpus: Corpus, boundary: int, *shared: Ref) -> list[Task]:
-    """The arguments of `index_shard` for each shard, given its last three."""
+@dataclass(frozen=True)
+class NumberedShard:
+    """All that counting needs of a shard, which is about half of it."""
+
+    rows: np.ndarray  # int32, the vocabulary's row for each of the shard's words, or -1
+    tokens: np.ndarray  # indices into `rows`
+    starts: np.ndarray  # int32, each microstate's first token, then len(tokens)
+    weights: np.ndarray  # float32 for each microstate; empty when all are 1
+
+    @classmethod
+    def of(cls, shard: Shard, vocabulary: Vocabulary, boundary: int) -> "NumberedShard":
+        """Microstates start at breaks of level `boundary` or more."""
+        opens = shard.breaks >= boundary
+        opens[0] = True
+        weights = np.empty(0) if shard.weights is None else shard.weights[opens]
+        starts = shard.starts[np.append(opens, True)]
+        return cls(vocabulary.rows(shard.words), shard.tokens, starts, weights.astype(np.float32))
+
+
+def index_tasks(weighed: WeighedCorpus, executor: Executor) -> list[Task]:
+    """For each shard, the arguments of `index_shard` that all species share."""
+    corpus, vocabulary, boundary = weighed
+    shared = executor.share(vocabulary)
+    shards = executor.keep(
+        "Indexing", NumberedShard.of, [(shard, shared, boundary) for shard in corpus.shards]
+    )
     joined = [False, *(level < boundary for level in corpus.first_breaks[1:]), False]
     places = np.cumsum([0, *corpus.sizes]).tolist()
     return [
         (
-            corpus.shards[i - 1] if joined[i] else None,
+            shards[i - 1] if joined[i] else None,
             shard,
-            corpus.shards[i + 1] if joined[i + 1] else None,
+            shards[i + 1] if joined[i + 1] else None,
             places[i],
-            boundary,
-            *shared,
         )
-        for i, shard in enumerate(corpus.shards)
+        for i, shard in enumerate(shards)
     ]
 
 
 def index_shard(
-    before: Shard | None,
-    shard: Shard,
-    after: Shard | None,
+    before: NumberedShard | None,
+    shard: NumberedShard,
+    after: NumberedShard | None,
     place: int,
-    boundary: int,
-    vocabulary: Vocabulary,
     contexts: Contexts,
     seed: int,
 ) -> ShardIndex:
     """Index `shard`, whose first token is number `place` of the corpus.
 
-    Microstates start at breaks of level `boundary` or more. One that runs on from `before` or into
-    `after` sees the words across that border.
+    A microstate that runs on from `before` or into `after` sees the words across that border.
     """
-    rows, starts, weights = _microstates(shard, vocabulary, boundary)
-    lead = trail = rows[:0]
+    rows, lead = shard.rows.take(shard.tokens), 0
     if before:
-        lead, lead_starts, _ = _microstates(before, vocabulary, boundary)
-        lead = lead[lead_starts[-2] :]
+        rows = np.concatenate([before.rows.take(before.tokens[before.starts[-2] :]), rows])
+        lead = len(rows) - len(shard.tokens)
     if after:
-        trail, trail_starts, _ = _microstates(after, vocabulary, boundary)
-        trail = trail[: trail_starts[1]]
-    rows = np.concatenate([lead, rows, trail])
-    return _index(rows, starts + len(lead), weights, place - len(lead), contexts, seed)
-
-
-def _microstates(
-    shard: Shard, vocabulary: Vocabulary, boundary: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each token's row, each microstate's first token and then the end, and their weights."""
-    opens = shard.breaks >= boundary
-    opens[0] = True
-    weights = np.empty(0) if shard.weights is None else shard.weights[opens]
-    rows = vocabulary.rows(shard.words).take(shard.tokens)
-    return rows, shard.starts[np.append(opens, True)], weights.astype(np.float32)
+        rows = np.concatenate([rows, after.rows.take(after.tokens[: after.starts[1]])])
+    return _index(rows, shard.starts + lead, shard.weights, place - lead, contexts, seed)
 
 
 def _index(

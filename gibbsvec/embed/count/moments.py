@@ -8,21 +8,26 @@ is counted on one machine, and a block is the sum of the segments' counts.
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, pairwise
 from typing import cast
 
 import numpy as np
 
-from gibbsvec.corpus.shard import Shard
 from gibbsvec.embed.count.adding import add_rows, compact, count_in_runs
 from gibbsvec.embed.count.blocks import even_cuts
-from gibbsvec.embed.count.indexing import Contexts, ShardIndex, index_shard, index_tasks
+from gibbsvec.embed.count.indexing import (
+    Contexts,
+    NumberedShard,
+    ShardIndex,
+    index_shard,
+    index_tasks,
+)
 from gibbsvec.embed.count.sparse import SparseRows
 from gibbsvec.embed.count.species import Species
 from gibbsvec.embed.ensemble.weights import WeighedCorpus
 from gibbsvec.embed.resuming import SEGMENT_STAGE, Stage, unsaved
-from gibbsvec.execution.executor import Executor, Ref
+from gibbsvec.execution.executor import Executor, Ref, Task
 
 _ROOM_FOR_INDEX = 0.9
 
@@ -59,7 +64,7 @@ class SecondMoments:
     seed: int
     executor: Executor
     stage: Stage = unsaved
-    frees_corpus: bool = False  # once the last species has been indexed
+    frees_corpus: bool = False  # as soon as it can be spared
 
     def sources(self, species: Species, edges: list[int]) -> tuple[list[Ref], np.ndarray]:
         """A `Source` for each block between `edges`, and the weighted counts of column words."""
@@ -70,13 +75,20 @@ class SecondMoments:
         else:
             sources, occupation = self._count_segments(species, segments, edges)
         if self.frees_corpus and species is self.species[-1]:
-            self.weighed.corpus.shards.clear()
+            self._tasks.clear()
         return sources, occupation
+
+    @cached_property
+    def _tasks(self) -> list[Task]:
+        tasks = index_tasks(self.weighed, self.executor)
+        if self.frees_corpus:
+            self.weighed.corpus.shards.clear()
+        return tasks
 
     def _segments(self, contexts: Contexts) -> list[tuple[int, int]]:
         """Ranges of shards: as few as fit, of about equal size, and as many for each machine."""
-        executor, (corpus, _, boundary) = self.executor, self.weighed
-        tasks = [(shard, contexts.radius, boundary) for shard in corpus.shards]
+        executor = self.executor
+        tasks = [(shard, contexts.radius) for _, shard, *_ in self._tasks]
         sizes = np.cumsum(list(executor.collect("Indexing", _index_bytes, tasks)))
         largest = np.diff(sizes, prepend=0).max()
         room = max(_ROOM_FOR_INDEX * executor.room - largest, largest)
@@ -87,11 +99,10 @@ class SecondMoments:
     def _index(
         self, step: str, contexts: Contexts, first: int, last: int
     ) -> tuple[list[Ref], np.ndarray]:
-        executor, (corpus, vocabulary, boundary) = self.executor, self.weighed
-        shared = executor.share(vocabulary), executor.share(contexts), self.seed
-        indexes = executor.keep(
-            step, index_shard, index_tasks(corpus, boundary, *shared)[first:last]
-        )
+        executor = self.executor
+        shared = executor.share(contexts), self.seed
+        tasks = [(*task, *shared) for task in self._tasks[first:last]]
+        indexes = executor.keep(step, index_shard, tasks)
         tasks = [(index, contexts.n_words) for index in indexes]
         occupation = np.zeros(contexts.n_words)
         return indexes, sum(executor.collect(step, ShardIndex.occupation, tasks), occupation)
@@ -139,11 +150,10 @@ def _count_rows(indexes: Source, contexts: Contexts, first: int, last: int) -> S
     return SegmentCounts(first, compact(read_block(indexes, contexts, first, last)))
 
 
-def _index_bytes(shard: Shard, radius: int, boundary: int) -> int:
+def _index_bytes(shard: NumberedShard, radius: int) -> int:
     """The size of the shard's index if subsampling kept every token."""
-    per_token = 6 if shard.weights is None else 10
-    n_microstates = int(np.count_nonzero(shard.breaks >= boundary))
-    return per_token * len(shard.tokens) + 8 * len(shard.words) + 2 * radius * n_microstates
+    per_token = 10 if len(shard.weights) else 6
+    return per_token * len(shard.tokens) + 8 * len(shard.rows) + 2 * radius * len(shard.starts)
 
 
 def _block_tokens(indexes: Iterable[ShardIndex], edges: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ from gibbsvec.corpus.settings import TextSettings
 from gibbsvec.corpus.shard import Break, Corpus, Shard, WordList
 from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed.count.counting import count_rows
-from gibbsvec.embed.count.indexing import Contexts, index_shard, index_tasks
+from gibbsvec.embed.count.indexing import Contexts
 from gibbsvec.embed.count.subsampling import keep_probabilities, uniform
 from gibbsvec.execution.executor import LocalExecutor
+from tests.embed.matrices import index_corpus
 
 sentences = st.lists(
     st.tuples(st.lists(st.sampled_from("aaabbcdefg"), min_size=1, max_size=12), st.integers(1, 4)),
@@ -53,8 +54,7 @@ def make_corpus(weighted_sentences, cuts, executor):
 
 
 def count(corpus, vocabulary, contexts, executor, seed=0):
-    tasks = index_tasks(corpus, Break.SENTENCE, vocabulary, contexts, seed)
-    indexes = list(executor.collect("", index_shard, tasks))
+    indexes = index_corpus(corpus, vocabulary, contexts, executor, seed)
     found = Counter()
     halves = [(0, len(vocabulary) // 2), (len(vocabulary) // 2, len(vocabulary))]
     blocks = executor.collect("", count_rows, [(indexes, contexts, *half) for half in halves])

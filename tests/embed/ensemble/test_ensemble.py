@@ -4,9 +4,10 @@ from numpy.testing import assert_allclose
 
 from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed.count.counting import count_rows
-from gibbsvec.embed.count.indexing import Contexts, index_shard, index_tasks
+from gibbsvec.embed.count.indexing import Contexts
 from gibbsvec.embed.ensemble.ensemble import Ensemble
 from gibbsvec.runtime.errors import InputError, UnknownWordError
+from tests.embed.matrices import index_corpus
 
 
 def random_ensemble(seed):
@@ -62,8 +63,7 @@ def test_the_counter_with_a_flat_kernel_gives_the_hessian(
     vocabulary = build_vocabulary(corpus, 1, executor)
     size, offsets = len(vocabulary), (*range(-15, 0), *range(1, 16))
     flat = Contexts(offsets, (1.0,) * len(offsets), size, np.ones(size, np.float32))
-    tasks = index_tasks(corpus, 1, vocabulary, flat, 0)
-    rows = count_rows(list(executor.collect("", index_shard, tasks)), flat, 0, size)
+    rows = count_rows(index_corpus(corpus, vocabulary, flat, executor), flat, 0, size)
     pairs = np.zeros((size, size))
     pairs[np.repeat(np.arange(size), np.diff(rows.starts)), rows.columns] = rows.values
 

@@ -6,11 +6,11 @@ import gibbsvec
 from gibbsvec.corpus.read import shard_texts
 from gibbsvec.corpus.vocabulary import build_vocabulary
 from gibbsvec.embed.count.counting import count_rows
-from gibbsvec.embed.count.indexing import index_shard, index_tasks
 from gibbsvec.embed.count.species import plan_species
 from gibbsvec.embed.ensemble import repeated_keys
 from gibbsvec.embed.recipe import Recipe
 from gibbsvec.embed.settings import TrainSettings
+from tests.embed.matrices import index_corpus
 
 
 @pytest.fixture
@@ -27,8 +27,7 @@ def test_weight_three_counts_as_three_copies(texts, prepared, executor):
         words, found = vocabulary.words.strings(), {}
         for species in plan_species(vocabulary.counts, TrainSettings(subsample=0), Recipe()):
             contexts = species.contexts
-            tasks = index_tasks(corpus, 1, vocabulary, contexts, 0)
-            indexes = list(executor.collect("", index_shard, tasks))
+            indexes = index_corpus(corpus, vocabulary, contexts, executor)
             counts = count_rows(indexes, contexts, 0, len(words))
             rows = np.repeat(np.arange(len(words)), np.diff(counts.starts))
             for row, column, value in zip(rows, counts.columns, counts.values, strict=True):

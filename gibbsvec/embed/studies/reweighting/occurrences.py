@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gibbsvec.corpus.shard import Shard
 from gibbsvec.corpus.text.substrings import spans
-from gibbsvec.corpus.vocabulary import Vocabulary
-from gibbsvec.embed.count.indexing import Contexts, ShardIndex, index_shard
+from gibbsvec.embed.count.indexing import Contexts, NumberedShard, ShardIndex, index_shard
 from gibbsvec.embed.ensemble.microstates import ShardMicrostates
 
 
@@ -54,12 +52,10 @@ class Occurrences:
 
 
 def find_occurrences(
-    before: Shard | None,
-    shard: Shard,
-    after: Shard | None,
+    before: NumberedShard | None,
+    shard: NumberedShard,
+    after: NumberedShard | None,
     place: int,
-    boundary: int,
-    vocabulary: Vocabulary,
     contexts: Contexts,
     seed: int,
     rows: np.ndarray,
@@ -67,11 +63,9 @@ def find_occurrences(
 ) -> tuple[Occurrences, np.ndarray]:
     """`index_shard` for the words `rows`, and the weighted count of every column's word."""
     # The index copies each microstate's weight to its occurrences, so its number can ride there.
-    numbered = replace(shard, weights=states.numbers(shard) - float(states.first))
-    index = index_shard(before, numbered, after, place, boundary, vocabulary, contexts, seed)
-    numbers, weights = index.weights.astype(np.uint32), np.empty(0, np.float32)
-    if shard.weights is not None:
-        weights = shard.weights[states.sentences(shard)[:-1]].astype(np.float32)[numbers]
-    index = replace(index, weights=weights)
+    numbered = replace(shard, weights=np.arange(len(shard.starts) - 1, dtype=np.float32))
+    index = index_shard(before, numbered, after, place, contexts, seed)
+    numbers = index.weights.astype(np.uint32)
+    index = replace(index, weights=shard.weights[numbers] if len(shard.weights) else shard.weights)
     found = Occurrences(index, numbers + np.uint32(states.first))
     return found.of_rows(rows), index.occupation(contexts.n_words)

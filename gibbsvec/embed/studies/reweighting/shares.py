@@ -27,6 +27,7 @@ from gibbsvec.embed.studies.reweighting.folds import Groups
 from gibbsvec.embed.studies.reweighting.occurrences import Occurrences, find_occurrences
 from gibbsvec.embed.studies.reweighting.space import DividedRows
 from gibbsvec.embed.studies.reweighting.study import Study
+from gibbsvec.execution.executor import Task
 from gibbsvec.runtime.kernels import kernel
 from gibbsvec.runtime.progress import track
 from gibbsvec.runtime.threads import run_ahead
@@ -53,13 +54,14 @@ class WordIndex:
     def __init__(self, study: Study, rows: np.ndarray) -> None:
         self.study, self.rows = study, rows
         self._species = species = study.space.species
+        tasks = index_tasks(study.weighed, study.microstates.executor)
         self._by_species, occupations = zip(
-            *(self._find(it.contexts) for it in species), strict=True
+            *(self._find(tasks, it.contexts) for it in species), strict=True
         )
         self._weightings = [it.weighting(n) for it, n in zip(species, occupations, strict=True)]
         self._every = self._by_species[0]  # with no occurrence thinned out
         if (keep := species[0].contexts.keep).min() < 1:
-            self._every, _ = self._find(Contexts((1,), (1.0,), 1, np.ones_like(keep)))
+            self._every, _ = self._find(tasks, Contexts((1,), (1.0,), 1, np.ones_like(keep)))
 
     def counts(self, rows: np.ndarray, groups: Groups) -> np.ndarray:
         """How often each of `rows` occurs in each group."""
@@ -151,12 +153,11 @@ class WordIndex:
         moved, fractions = map(sum, zip(*sums, strict=True))
         return (moved / np.where(fractions > 0, fractions, 1)[:, None]).astype(np.float32)
 
-    def _find(self, contexts: Contexts) -> tuple[list[Occurrences], np.ndarray]:
+    def _find(self, tasks: list[Task], contexts: Contexts) -> tuple[list[Occurrences], np.ndarray]:
         study = self.study
         states, share = study.microstates, study.microstates.executor.share
-        shared = share(study.vocabulary), share(contexts), study.settings.seed, share(self.rows)
-        tasks = index_tasks(states.corpus, study.weighed.boundary, *shared)
-        tasks = [(*task, own) for task, own in zip(tasks, states.by_shard, strict=True)]
+        shared = share(contexts), study.settings.seed, share(self.rows)
+        tasks = [(*task, *shared, own) for task, own in zip(tasks, states.by_shard, strict=True)]
         shards, occupation = [], np.zeros(contexts.n_words)
         for found, own_occupation in states.executor.collect("Indexing", find_occurrences, tasks):
             shards.append(found)
