@@ -62,8 +62,8 @@ def main(cores, corpus):
 
     def train(files):
         with (
-            patch("gibbsvec.execution.executor.ThreadPoolExecutor", lambda _: replay),
-            patch("gibbsvec.embed.method.available_cores", lambda: cores),
+            patch("gibbsvec.runtime.threads.ThreadPoolExecutor", lambda _: replay),
+            patch("gibbsvec.embed.schedule.available_cores", lambda: cores),
         ):
             return gibbsvec.train(files, threads=cores)
 

@@ -41,11 +41,7 @@ def time_commands(corpus, scratch):
     usual, alone = map(median, zip(*pairs, strict=True))
     ratios = " ".join(f"{ratio:.2f}" for ratio in sorted(one / every for every, one in pairs))
     print(f"train {usual:.2f} s; first {first:.2f} s; one thread {alone:.2f} s; ratios {ratios}")
-    print(
-        f"--help {seconds('--help'):.2f} s; similar {seconds('similar', model, 'the'):.2f} s",
-        end="",
-    )
-    print(f", or {seconds('similar', model, 'neccessarry', '--guess'):.2f} s for an unseen word")
+    print(f"--help {seconds('--help'):.2f} s")
 
 
 def machine_rates():
@@ -65,10 +61,10 @@ def time_stages(corpus):
     from unittest.mock import patch
 
     import gibbsvec
-    from gibbsvec.embed.project import core, damping, projection
+    from gibbsvec.embed.project import core, damping, products
     from gibbsvec.runtime.progress import report_progress
 
-    seconds, last, products = Counter(), [0.0], []
+    seconds, last, terms = Counter(), [0.0], []
 
     def clock(step, done, total):
         now = time.perf_counter()
@@ -76,15 +72,15 @@ def time_stages(corpus):
         last[0] = now
 
     def counted(product):
-        def count(rows, *dense):
-            width = next(matrix.shape[1] for matrix in dense if matrix.ndim == 2)
-            products.append(int(rows.starts[-1] - rows.starts[0]) * width)
-            return product(rows, *dense)
+        def count(cells, *dense):
+            width = next(len(it.steps) for it in dense if isinstance(it, products.Panels))
+            terms.append(len(getattr(cells, "levels", cells).columns) * width)
+            return product(cells, *dense)
 
         return count
 
     with (
-        patch.object(projection, "multiply", counted(projection.multiply)),
+        patch.object(products, "multiply", counted(products.multiply)),
         patch.object(core, "multiply", counted(core.multiply)),
         patch.object(damping, "sample_product", counted(damping.sample_product)),
     ):
@@ -106,8 +102,8 @@ def time_stages(corpus):
     }
     limits = {step: (f"{n / 1e9:.2f} GB", n * per_byte) for step, n in least_bytes.items()}
     limits["Projecting"] = (
-        f"{sum(products) / 1e9:.0f} G multiply-adds",
-        sum(products) * per_product,
+        f"{sum(terms) / 1e9:.0f} G multiply-adds",
+        sum(terms) * per_product,
     )
     for step, took in seconds.items():
         work, limit = limits.get(step, ("", None))

@@ -31,6 +31,7 @@ def commands(corpus, model, scratch, is_large):
     else:
         table = COLOURS, "--utterance", "contents", "--meaning", "condition"
     return {
+        "train --base": ("train", ADDRESSES, "--base", model, "-o", scratch / "extended"),
         "encode": ("encode", corpus, "-o", scratch / "corpus.arrow"),
         "similar": ("similar", model, words[0]),
         "similar, unseen": ("similar", model, "internacionalisimo", "--guess"),
@@ -38,9 +39,15 @@ def commands(corpus, model, scratch, is_large):
         "plot": ("plot", model, *words, "-o", scratch / "map.png"),
         "export .bin": ("export", model, scratch / "vectors.bin"),
         "export .kv": ("export", model, scratch / "vectors.kv"),
+        "embed": ("embed", model, corpus, "-o", scratch / "texts.npy"),
+        "search": ("search", model, corpus, "madrid europa"),
         "evaluate": ("evaluate", model),
         "stability": ("stability", corpus, "europa", "madrid"),
-        "drift": ("drift", ADDRESSES, "--by", "year", "--resamples", 100 if is_large else 20),
+        "drift": ("drift", ADDRESSES, "--by", "year", "--slices", 6 if is_large else 2),
+        "trace": (
+            *("trace", ADDRESSES, "energy", "--near", "oil"),
+            *("--by", "year", "--slices", 6 if is_large else 2),
+        ),
         "ceiling": ("ceiling", *table),
         "compare": (
             *("compare", "colors" if is_large else "homographs"),
@@ -73,7 +80,7 @@ def functions(corpus, folder, is_large):
         texts = list(islice(filter(str.strip, lines), 20_000 if is_large else 200))
     tokens, unseen = model.tokenize(texts), [f"{word}ishly" for word in words if len(word) > 5]
     vectorizer, ensemble = (
-        gibbsvec.TextVectorizer(model).fit([]),
+        gibbsvec.TextVectorizer(model).fit(texts),
         gibbsvec.Ensemble.from_corpus(texts),
     )
 
@@ -88,7 +95,6 @@ def functions(corpus, folder, is_large):
         "to_gensim": (model.to_gensim, None),
         "100 vectors": (each(model.vector, words), each(keyed.get_vector, words)),
         "unseen vectors": (partial(model.unseen_vectors, unseen), None),
-        "100 similar": (each(model.similar, words), each(keyed.most_similar, words)),
         "100 analogies": (
             each(partial(model.analogy, "de", "la"), words),
             each(lambda word: keyed.most_similar(["la", word], ["de"]), words),
