@@ -44,3 +44,10 @@ def test_texts_keep_their_scores_beside_a_smaller_vocabulary():
 def test_a_transformer_is_sent_to_compare():
     with pytest.raises(InputError, match="use gibbsvec compare"):
         evaluate("hf:anything", Similarities("texts", PAIRS))
+
+
+def test_a_split_column_does_not_stand_in_for_a_missing_text(tmp_path):
+    rows = [f"{first}\t{rating}\ttest" for first, _, rating in PAIRS]
+    (file := tmp_path / "pairs.tsv").write_text("\n".join(["sentence1\tscore\tsplit", *rows]))
+    with pytest.raises(InputError, match="which two columns"):
+        load_benchmark(file)

@@ -104,7 +104,8 @@ def _choose_columns(sheet: Sheet, pairs: Sheet, header: list[str], width: int) -
     if len(words) == 2:
         words = in_named_order(header, words)
     else:
-        words = [at for at in range(width) if at not in numeric]
+        splits = [at for at, name in names.items() if _SPLIT_NAME.fullmatch(name)]
+        words = [at for at in range(width) if at not in numeric + splits]
         if all(_holds_labels(pairs.column(at)) for at in words[2:]):
             words = words[:2]
     if len(words) != 2:
