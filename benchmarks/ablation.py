@@ -3,9 +3,10 @@
     python -m benchmarks.ablation
 
 A row changes one thing. A cell is the change, in points, of the mean analogy score and of the mean
-similarity score. The last columns are the worst language's invented neighbours, and the CPU time.
+similarity score. Invented neighbours are those of the worst large corpus, then of the small one.
 """
 
+import lzma
 import time
 from dataclasses import fields, replace
 
@@ -28,7 +29,12 @@ from gibbsvec.embed.schedule import Schedule
 from gibbsvec.embed.settings import TrainSettings
 from gibbsvec.execution.settings import RunSettings, open_executor
 
-LANGUAGES = ("en", "de", "ru")
+COLUMNS = {
+    "English": ("en", None),
+    "German": ("de", None),
+    "Russian": ("ru", None),
+    "Small German": ("de", 7_000_000),  # characters, which is under a million words
+}
 OF_CONTEXTS = {
     "window": (2,),
     "subsample": (1,),
@@ -50,16 +56,21 @@ OF_LETTERS = {
     "related_cosine": (0.15,),
     "rule_prior": (0.001,),
     "pooling_count": (10, 1000),
+    "steady_words": (1,),
     "offset_length": (0, 0.4),
     "base_offset": (0, 1),
 }
 assert {*OF_CONTEXTS, *OF_LETTERS} == {field.name for field in fields(RECIPE)}
 
 
-def measure_language(language, executor):
+def measure_corpus(language, characters, executor):
     """For each change: the mean analogy and similarity scores, invented neighbours and seconds."""
-    text = encode_corpus(corpus_path(language), TextSettings(), executor)
-    weighed = weigh(text, EnsembleSettings(), TrainSettings.min_count, executor)
+    corpus = corpus_path(language)
+    if characters:
+        with lzma.open(corpus, "rt", encoding="utf-8") as file:
+            corpus = file.readlines(characters)
+    text = encode_corpus(corpus, TextSettings(), executor)
+    weighed = weigh(text, EnsembleSettings(), TrainSettings().min_count, executor)
 
     def contexts(recipe=RECIPE, species="words,positions", seed=0):
         start, schedule = time.process_time(), Schedule(executor, will_reweight=True)
@@ -95,9 +106,9 @@ def measure_language(language, executor):
 
 def main():
     with open_executor(RunSettings()) as executor:
-        tables = [measure_language(language, executor) for language in LANGUAGES]
-    print("| Change |", " | ".join(LANGUAGES), "| Invented | Time |")
-    print("|---|" + "--:|" * (len(LANGUAGES) + 2))
+        tables = [measure_corpus(*column, executor) for column in COLUMNS.values()]
+    print("| Change |", " | ".join(COLUMNS), "| Invented | Time |")
+    print("|---|" + "--:|" * (len(COLUMNS) + 2))
     usual = [table["The recipe"] for table in tables]
     for title in tables[0]:
         rows = [table[title] for table in tables]
@@ -107,9 +118,9 @@ def main():
             else f"{100 * (row[0] - base[0]):+.1f}, {100 * (row[1] - base[1]):+.1f}"
             for row, base in zip(rows, usual, strict=True)
         ]
-        time_share = sum(row[3] for row in rows) / sum(row[3] for row in usual)
-        invented = max(row[2] for row in rows)
-        print(f"| {title} |", " | ".join(cells), f"| {invented:.1%} | {time_share:.2f} |")
+        time_share = sum(row[3] for row in rows[:3]) / sum(row[3] for row in usual[:3])
+        invented = f"{max(row[2] for row in rows[:3]):.1%}, {rows[3][2]:.1%}"
+        print(f"| {title} |", " | ".join(cells), f"| {invented} | {time_share:.1f} |")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ class Recipe:
     subsample: float = 1e-4
     never_thinned: int = 200  # by default, words this rare are kept however small the corpus
     word_columns: int = 40_000
-    common_words: int = 4_000  # the positions' columns, and the rows of the first basis and centre
+    common_words: int = 4_000  # the positions' columns; they also give the first basis and centre
     position_reach: int = 2
 
     # Normalising; count/weighting.py has the formula.
@@ -41,6 +41,7 @@ class Recipe:
     related_cosine: float = 0.33
     rule_prior: float = 3
     pooling_count: float = 75
+    steady_words: int = 5_000
     offset_length: float = 0.24
     base_offset: float = 0.35
 

@@ -8,8 +8,13 @@ vector is the direction of
 
 over its relatives i. The first sum shares meaning. The second keeps the forms apart: offset_ij is
 the mean direction from i's form to j's, over all the pairs of their rule. Here w_ij is the pair's
-trust times i's reliability, over 1 + the sum of those. The mobility m_j = ∛(pooling_count / count)
-lets a rare word move far, and a common one hardly at all.
+trust times i's reliability, over 1 + the sum of those. The mobility
+
+    m_j = min(∛(pooling_count / count), √(rank / steady_words))
+
+lets a rare word move far, and a common one hardly at all. The second term matters in a small
+corpus, where even the common words have low counts and would take neighbours from their spelling.
+No more than half of a vocabulary is held steady.
 """
 
 from typing import NamedTuple
@@ -47,7 +52,8 @@ def blend_relatives(
 
     weights = links.trust * reliability[links.others]
     weights /= (1 + np.bincount(links.words, weights))[links.words]
-    mobility = np.cbrt(recipe.pooling_count / counts)[links.words]
+    ranks = np.arange(len(counts)) / min(recipe.steady_words, len(counts) / 2)
+    mobility = np.minimum(np.cbrt(recipe.pooling_count / counts), np.sqrt(ranks))[links.words]
     pooling = Terms.of(links.words, links.others, weights * mobility, len(vectors))
     weights *= np.sqrt(mobility) * np.where(links.is_derived, 1, -recipe.base_offset)
     shifting = Terms.of(links.words, links.rules, weights, len(vectors))

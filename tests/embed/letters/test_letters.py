@@ -89,7 +89,7 @@ def test_common_words_with_unlike_contexts_stay_apart(language):
 def test_blend_follows_its_formula(language, plural_count):
     words, vectors, counts = language
     counts[: len(STEMS) : 3], counts[len(STEMS) : 2 * len(STEMS)] = 2, plural_count
-    found, recipe = find_relatives(words), Recipe()
+    found, recipe = find_relatives(words), Recipe(steady_words=30)
     ends = recipe.unrelated_cosine, recipe.related_cosine
     reliability = counts / (counts + recipe.reliable_count)
     meanings, forms, totals = np.zeros(vectors.shape), np.zeros(vectors.shape), np.ones(len(words))
@@ -109,7 +109,8 @@ def test_blend_follows_its_formula(language, plural_count):
                 meanings[word] += weight * reliability[other] * vectors[other]
                 forms[word] += weight * reliability[other] * side * offset
                 totals[word] += weight * reliability[other]
-    mobility = np.cbrt(recipe.pooling_count / counts)
+    by_rank = [(rank / recipe.steady_words) ** 0.5 for rank in range(len(words))]
+    mobility = np.minimum(np.cbrt(recipe.pooling_count / counts), by_rank)
     meanings = vectors + meanings * (mobility / totals)[:, None]
     forms *= (mobility**0.5 / totals)[:, None]
     size = np.sqrt(np.mean((forms**2).sum(axis=1) / (meanings**2).sum(axis=1)))
