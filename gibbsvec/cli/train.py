@@ -48,6 +48,7 @@ def train(
     gibbsvec train playlists.txt --preset items -o songs
     """
     from gibbsvec.embed import training
+    from gibbsvec.execution.memory import share_one_heap
     from gibbsvec.io.outputs import check_folder
     from gibbsvec.vectors import model_folder
 
@@ -55,6 +56,7 @@ def train(
     for name in ("scratch", "work_folder"):
         if options[name] and options[name].resolve().is_relative_to(output.resolve()):
             raise InputError(f"{flag(name)} must lie outside {output}, which is replaced whole")
+    share_one_heap()
     options = chosen_options(context, options)
     embedding = training.train(list(map(Location, corpus)), base=base, metadata=metadata, **options)
     embedding.save(output)

@@ -14,6 +14,7 @@ TASK_BYTES = 60 * MB  # what most tasks work in, with what its thread's allocato
 
 _MACHINE_SHARE = 0.5  # other programs need the rest
 _CONTAINER_SHARE = 0.85
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def parse_size(size: str | int) -> int:
@@ -82,8 +83,18 @@ def release_freed_memory(wait: bool = True) -> None:
     """Hand freed memory back to the system. Unlike other allocators, glibc's has to be asked."""
     if not wait:
         threading.Thread(target=release_freed_memory).start()
-    elif sys.platform == "linux":
+    else:
+        _call_glibc("malloc_trim", 0)
+
+
+def share_one_heap() -> None:
+    """Let each thread reuse what the others free. It holds for the whole process, for good."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux":
         import ctypes
 
         with suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)
+            getattr(ctypes.CDLL(None), name)(*arguments)
