@@ -91,7 +91,8 @@ def main():
         measured = run(system, options.corpus, folder, options.threads)
         (folder / f"{system}.json").write_text(json.dumps(asdict(measured)))
         print(system, measured, file=sys.stderr)
-    from benchmarks.quality import scores_of  # only now, since a child inherits our peak memory
+    # Only now, since a child inherits our peak memory.
+    from benchmarks.quality import invented_share, scores_of
 
     rows = {
         system: json.loads(record.read_text())
@@ -100,6 +101,11 @@ def main():
         if (record := folder / f"{system}.json").exists()
     }
     print_table(rows)
+    if rows.keys() >= OURS.keys():
+        import gibbsvec
+
+        models = (gibbsvec.load(vectors_of(system, folder)) for system in OURS)
+        print(f"Invented neighbours: {invented_share(*models):.1%}")
     if options.chart:
         draw(rows, options.chart)
 

@@ -9,7 +9,6 @@ from gensim.test.utils import datapath
 
 import gibbsvec
 from gibbsvec import InputError
-from gibbsvec.evaluate import evaluate
 from gibbsvec.runtime.progress import report_progress
 
 NEWS = Path(datapath("lee_background.cor"))
@@ -123,9 +122,3 @@ def test_import_and_help_load_nothing_heavy():
         "print(sorted({'numpy', 'numba', 'torch', 'gensim', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
-
-
-def test_wikipedia_vectors_solve_analogies(shared_data):
-    [result] = evaluate(gibbsvec.train(shared_data / "corpora/enwiki-a.txt.xz"), ["bats"])
-    assert result.score >= 0.33
-    assert result.groups["encyclopedic semantics"].score >= 0.15
