@@ -5,7 +5,7 @@ A lexeme is all the spellings that count as one word: those that a corpus would 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,6 +40,12 @@ class Candidates:
 
     def word(self, candidate: int) -> str:
         return self.embedding.words[self.rows[candidate]]
+
+    def alone(self) -> Embedding:
+        """A copy of the embedding with only these words."""
+        embedding, words = self.embedding, list(map(self.word, range(len(self))))
+        counts = None if embedding.counts is None else embedding.counts[self.rows]
+        return replace(embedding, words=words, vectors=embedding.vectors[self.rows], counts=counts)
 
     def among(self, keys: set[str]) -> "Candidates":
         return self.where([key in keys for key in self.keys])

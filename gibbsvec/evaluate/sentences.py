@@ -16,15 +16,10 @@ def text_cosines(
     """Each pair's cosine, or NaN if a text has no known word. Each split is pooled on its own."""
     from gibbsvec.corpus.known.texts import count_words
 
-    embedding, rows = candidates.embedding, candidates.rows
+    embedding = candidates.embedding
     if settings.common_vocabulary or settings.word_limit:
-        embedding = replace(
-            embedding,
-            words=list(map(candidates.word, range(len(rows)))),
-            vectors=embedding.vectors[rows],
-            counts=None if embedding.counts is None else embedding.counts[rows],
-            letters=embedding.letters if settings.letters else None,  # they know the other words
-        )
+        letters = embedding.letters if settings.letters else None  # they know the other words
+        embedding = replace(candidates.alone(), letters=letters)
     cosines, texts = np.empty(len(benchmark.pairs)), np.array(benchmark.texts(), object)
     splits = np.array(benchmark.splits or [""] * len(cosines))
     for split in np.unique(splits):

@@ -107,7 +107,4 @@ def _cut(candidates: Candidates, keys: set[str]) -> Candidates:
     cut, embedding = candidates.among(keys), candidates.embedding
     if not 0 < len(cut) < len(embedding) / 2:
         return cut
-    words = list(map(cut.word, range(len(cut))))
-    counts = None if embedding.counts is None else embedding.counts[cut.rows]
-    fewer = replace(embedding, words=words, vectors=embedding.vectors[cut.rows], counts=counts)
-    return replace(cut, embedding=fewer, rows=np.arange(len(cut)))
+    return replace(cut, embedding=cut.alone(), rows=np.arange(len(cut)))
