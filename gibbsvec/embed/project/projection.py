@@ -35,11 +35,15 @@ class Basis:
     rotation: np.ndarray  # float32 Q·Σ^(power − 2), a column for each dimension
     centre: np.ndarray  # float32 mean direction of the commonest words
 
+    def damped(self, block: RowBlock) -> RowBlock:
+        """The cells as they are projected."""
+        if self.damping is None:
+            return block
+        return self.damping.apply(block, _coordinates(self.damping, block))
+
     def project(self, block: RowBlock) -> np.ndarray:
         """The unit vector of each row."""
-        if self.damping:
-            block = self.damping.apply(block, _coordinates(self.damping, block))
-        return _vectors(product(block, self.columns), self.rotation, self.centre)
+        return _vectors(product(self.damped(block), self.columns), self.rotation, self.centre)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from gibbsvec.embed.extending.base import Base
 from gibbsvec.embed.extending.method import extend
 from gibbsvec.embed.extending.placement import Placement
 from gibbsvec.embed.method import fit
-from gibbsvec.embed.project.core import product
 from gibbsvec.embed.project.panels import Panels
 from gibbsvec.embed.project.projection import Basis
 from gibbsvec.embed.schedule import Schedule
@@ -95,13 +94,10 @@ def fit_space(
 def _on_basis(basis: Basis | None) -> Callable[[DividedRows], np.ndarray]:
     """`Basis.project` for shares."""
     assert basis is not None  # the schedule keeps it
-    damping, columns = basis.damping, [_times(panels, basis.rotation) for panels in basis.columns]
+    columns = [_times(panels, basis.rotation) for panels in basis.columns]
 
     def shares(rows: DividedRows) -> np.ndarray:
-        cells = rows.cells
-        if damping:
-            cells = damping.apply(cells, product(cells, damping.columns) @ damping.inverse_gram)
-        terms = [(at, own, columns[at]) for at, own in enumerate(cells)]
+        terms = [(at, own, columns[at]) for at, own in enumerate(basis.damped(rows.cells))]
         return rows.plus(rows.product(terms), -basis.centre)
 
     return shares
