@@ -16,6 +16,7 @@ from gibbsvec.embed.studies.reweighting.study import Study
 from gibbsvec.embed.studies.settings import SliceSettings
 from gibbsvec.embed.studies.slicing.slices import Slices, slice_documents
 from gibbsvec.vectors.lengths import unit_rows
+from gibbsvec.vectors.query.ranking import highest
 
 Result = TypeVar("Result")
 
@@ -114,9 +115,9 @@ class SlicedStudy:
         names, found = self.study.known.words, []
         for by_slice, rows in zip(cosines, own, strict=True):
             by_slice[:, list(rows)] = -np.inf
-            best = np.argsort(-by_slice, kind="stable")[:, :top]
-            pairs = zip(by_slice, best.tolist(), strict=True)
-            found.append([[names[row] for row in at if it[row] > -np.inf] for it, at in pairs])
+            found.append(
+                [[names[row] for row in highest(it, top) if it[row] > -np.inf] for it in by_slice]
+            )
         return found
 
 

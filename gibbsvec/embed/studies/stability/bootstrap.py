@@ -14,6 +14,7 @@ from gibbsvec.embed.studies.reweighting.shares import WordIndex
 from gibbsvec.embed.studies.reweighting.study import Study
 from gibbsvec.runtime.progress import report_progress, track
 from gibbsvec.vectors.lengths import row_lengths, unit_rows
+from gibbsvec.vectors.query.ranking import highest
 
 _WORDS_IN_BATCH = 10
 
@@ -34,9 +35,7 @@ def nearest_rows(vectors: np.ndarray, rows: Iterable[int], count: int) -> np.nda
     table, lengths = [], np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     others = np.flatnonzero(lengths)
     for row in rows:
-        order = others[
-            np.argsort(-(vectors @ vectors[row])[others] / lengths[others], kind="stable")
-        ]
+        order = others[highest((vectors @ vectors[row])[others] / lengths[others], count + 1)]
         table.append([row, *order[order != row][:count]])
     return np.array(table)
 
